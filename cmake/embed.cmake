@@ -1,0 +1,15 @@
+# Script mode: writes OUTPUT, a C file that holds FILES (relative to ROOT) as the table SYMBOL.
+set(arrays "")
+set(rows "")
+set(index 0)
+foreach(file IN LISTS FILES)
+    file(READ "${ROOT}/${file}" hex HEX)
+    string(LENGTH "${hex}" digits)
+    math(EXPR length "${digits} / 2")
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND arrays "static const unsigned char file_${index}[] = {${bytes}0};\n")
+    string(APPEND rows "    {\"${file}\", (const char *)file_${index}, ${length}},\n")
+    math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n${arrays}"
+     "const EmbeddedFile ${SYMBOL}[] = {\n${rows}    {0, 0, 0}};\n")

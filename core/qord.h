@@ -1,0 +1,140 @@
+/* libqord: everything that the daemon and the command line ask of the estimator.
+ *
+ * The library opens no socket, file or database, keeps no global state and never exits. Each call
+ * works inside a job, which owns all memory that the call returns: results live until
+ * qord_job_free. A job belongs to one thread at a time; jobs share nothing.
+ *
+ * A call that fails returns NULL or false and leaves the cause in qord_job_error. */
+#ifndef QORD_H
+#define QORD_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    QORD_HASH_CHARS = 64,     /* a SHA-256 in hex */
+    QORD_REPORT_ID_CHARS = 32 /* hex */
+};
+
+typedef enum {
+    QORD_OK,
+    QORD_UNREADABLE, /* not JSON */
+    QORD_INVALID,    /* readable but wrong */
+    QORD_TOO_LARGE,  /* past a stated limit, the job's memory included */
+    QORD_NOT_FOUND,  /* a graph_hash that the graph source does not hold */
+    QORD_TIMED_OUT,  /* the job passed its deadline */
+    QORD_CANCELLED,  /* the job's cancel flag was raised */
+    QORD_INTERNAL    /* our own fault, or the system's */
+} QordStatus;
+
+/* Both strings are valid UTF-8. */
+typedef struct {
+    QordStatus status;
+    char detail[512];
+    bool has_pointer;
+    char pointer[256]; /* RFC 6901, into the request; "" is the whole document */
+    int line, column;  /* from 1; 0 when the place is not one in the text */
+} QordError;
+
+/* `bytes` is NUL-terminated past `length`. */
+typedef struct {
+    const char *bytes;
+    size_t length;
+} QordText;
+
+typedef struct {
+    size_t memory_bytes;       /* 0 for the default */
+    int64_t deadline_ms;       /* from the job's creation; 0 for none */
+    const atomic_bool *cancel; /* may be NULL */
+} QordLimits;
+
+typedef struct QordJob QordJob;
+
+/* The product's version, such as "0.1.0". */
+const char *qord_version(void);
+/* Changes with every edit to the library's source, RTL or device data. */
+const char *qord_estimator_version(void);
+
+/* `limits` may be NULL. Returns NULL only when out of memory. */
+QordJob *qord_job_new(const QordLimits *limits);
+void qord_job_free(QordJob *job);
+const QordError *qord_job_error(const QordJob *job);
+
+/* A query parameter or a command-line flag. It takes the place of the body's field. */
+typedef struct {
+    const char *name;
+    const char *value;
+} QordParameter;
+
+typedef struct {
+    const char *name;        /* as in a query, such as "max_interval_cycles" */
+    const char *placeholder; /* such as "N" */
+    const char *help;
+} QordParameterHelp;
+
+/* Describes the parameters that an estimate takes, "target" first. NULL past the last. */
+const QordParameterHelp *qord_parameter_help(size_t index);
+
+/* Finds what qord_request_graph gave for a hash. On QORD_OK, `*json` comes from malloc and the
+ * library frees it. Otherwise returns QORD_NOT_FOUND or QORD_INTERNAL. */
+typedef QordStatus (*QordGraphLookup)(void *context, const char *hash, char **json, size_t *length);
+
+typedef struct {
+    const char *body;
+    size_t body_length;
+    const QordParameter *parameters;
+    size_t parameter_count;
+    QordGraphLookup find_graph; /* may be NULL */
+    void *find_graph_context;
+} QordSource;
+
+/* A request that has been read and verified: enough to look it up in a cache. */
+typedef struct QordRequest QordRequest;
+
+typedef struct {
+    char report_id[QORD_REPORT_ID_CHARS + 1]; /* follows from the next three */
+    char graph_hash[QORD_HASH_CHARS + 1];
+    const char *sku;
+    char settings_hash[QORD_HASH_CHARS + 1]; /* part, clock, budgets, options, estimator version */
+    const char *graph_name;                  /* the user's text */
+} QordKey;
+
+QordRequest *qord_read_request(QordJob *job, const QordSource *source);
+const QordKey *qord_request_key(const QordRequest *request);
+/* The verified graph in canonical JSON. Reading it again gives the same hash. */
+bool qord_request_graph(QordJob *job, const QordRequest *request, QordText *json);
+/* A short request body, by graph_hash, that gives the same report again. */
+bool qord_request_replay(QordJob *job, const QordRequest *request, QordText *json);
+
+/* A request that has been typed, folded, scheduled and costed. */
+typedef struct QordEstimate QordEstimate;
+
+/* Call once for a request. */
+QordEstimate *qord_estimate(QordJob *job, QordRequest *request);
+bool qord_estimate_fits(const QordEstimate *estimate);
+bool qord_write_report(QordJob *job, const QordEstimate *estimate, QordText *json);
+bool qord_write_sv(QordJob *job, const QordEstimate *estimate, QordText *sv);
+
+typedef struct {
+    const char *name; /* letters, digits, '_' and '.'; never a path */
+    QordText text;
+} QordFile;
+
+typedef struct {
+    const char *name; /* of the top module; as safe as a file's */
+    const QordFile *files;
+    size_t file_count;
+} QordBundle;
+
+/* The SystemVerilog first, then the files that go with it. */
+bool qord_write_bundle(QordJob *job, const QordEstimate *estimate, QordBundle *bundle);
+
+/* Runs a graph on frames of input, bit-exact with its SystemVerilog. */
+bool qord_evaluate(QordJob *job, const QordSource *source, QordText *json);
+
+/* Lists every known part and board. */
+bool qord_write_targets(QordJob *job, QordText *json);
+
+#endif
