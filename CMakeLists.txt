@@ -16,6 +16,8 @@ set(QORD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thre
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 # No fused multiply-add: a report must be the same bytes on every processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
+# Table rows leave trailing fields at zero on purpose.
+add_compile_options(-Wno-missing-field-initializers)
 if(QORD_WERROR)
     add_compile_options(-Werror)
 endif()

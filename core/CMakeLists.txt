@@ -1,4 +1,5 @@
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
+find_library(UNISTRING unistring REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE versioned CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
@@ -14,4 +15,5 @@ add_library(qord_core STATIC ${sources} version.c)
 set_target_properties(qord_core PROPERTIES OUTPUT_NAME qord)
 qord_embed(qord_core rtl_files "${CMAKE_CURRENT_SOURCE_DIR}/rtl" "*.sv")
 target_include_directories(qord_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(qord_core PUBLIC PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::GMP m)
+target_link_libraries(qord_core PUBLIC PkgConfig::JANSSON PkgConfig::NETTLE PkgConfig::GMP
+                      "${UNISTRING}" m)

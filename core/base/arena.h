@@ -1,0 +1,27 @@
+/* Memory that is freed all at once, or back to a mark. */
+#ifndef QORD_BASE_ARENA_H
+#define QORD_BASE_ARENA_H
+
+#include <stddef.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+typedef struct {
+    ArenaChunk *newest;
+    size_t used_bytes; /* of the newest chunk */
+    size_t held_bytes; /* in all chunks */
+    size_t limit_bytes;
+} Arena;
+
+typedef struct {
+    ArenaChunk *chunk;
+    size_t used_bytes;
+} ArenaMark;
+
+/* Zeroed and aligned for any type. NULL past the limit, or when the system has no more. */
+void *arena_alloc(Arena *arena, size_t bytes);
+ArenaMark arena_mark(const Arena *arena);
+/* Frees what was allocated since the mark. The zero mark frees everything. */
+void arena_rewind(Arena *arena, ArenaMark mark);
+
+#endif

@@ -1,0 +1,52 @@
+/* Small integer helpers. */
+#ifndef QORD_BASE_ARITH_H
+#define QORD_BASE_ARITH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+__extension__ typedef __int128 Int128;
+
+static inline int64_t min_i64(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t max_i64(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int min_int(int a, int b) {
+    return a < b ? a : b;
+}
+
+static inline int max_int(int a, int b) {
+    return a > b ? a : b;
+}
+
+/* For a >= 0 and b > 0. */
+static inline int64_t ceil_div(int64_t a, int64_t b) {
+    return a / b + (a % b != 0);
+}
+
+/* The bits that count `n` things: SystemVerilog's $clog2. */
+static inline int ceil_log2(int64_t n) {
+    return n <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)n - 1);
+}
+
+static inline int64_t gcd_i64(int64_t a, int64_t b) {
+    while (b != 0) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* False when the product of two counts passes `limit`. */
+static inline bool multiply_within(int64_t a, int64_t b, int64_t limit, int64_t *product) {
+    return !__builtin_mul_overflow(a, b, product) && *product <= limit;
+}
+
+#endif

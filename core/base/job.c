@@ -1,0 +1,167 @@
+#include "base/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistr.h>
+
+#define DEFAULT_MEMORY_BYTES ((size_t)1 << 30)
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+QordJob *qord_job_new(const QordLimits *limits) {
+    const QordLimits none = {0};
+    Job *job = calloc(1, sizeof *job);
+    if (!job)
+        return NULL;
+    limits = limits ? limits : &none;
+    job->arena.limit_bytes = limits->memory_bytes ? limits->memory_bytes : DEFAULT_MEMORY_BYTES;
+    job->deadline_ms = limits->deadline_ms ? now_ms() + limits->deadline_ms : 0;
+    job->cancel = limits->cancel;
+    return job;
+}
+
+void qord_job_free(QordJob *job) {
+    if (!job)
+        return;
+    arena_rewind(&job->arena, (ArenaMark){0});
+    free(job);
+}
+
+const QordError *qord_job_error(const QordJob *job) {
+    return &job->error;
+}
+
+/* A message may quote a query's raw bytes, or be cut inside a character. */
+static void mend_utf8(char *text) {
+    uint8_t *bad = (uint8_t *)text;
+    while ((bad = (uint8_t *)u8_check(bad, strlen((char *)bad))))
+        *bad = '?';
+}
+
+static size_t spell_place(const Place *place, char *pointer, size_t size) {
+    if (!place)
+        return 0;
+    size_t at = spell_place(place->parent, pointer, size);
+    char number[24];
+    snprintf(number, sizeof number, "%" PRId64, place->index);
+    if (at + 1 < size)
+        pointer[at++] = '/';
+    for (const char *c = place->key ? place->key : number; *c && at + 2 < size; c++) {
+        if (*c == '~' || *c == '/') {
+            pointer[at++] = '~';
+            pointer[at++] = *c == '~' ? '0' : '1';
+        } else {
+            pointer[at++] = *c;
+        }
+    }
+    return at;
+}
+
+static bool record(Job *job, QordStatus status, const char *format, va_list list) {
+    if (job_failed(job))
+        return false;
+    job->error.status = status;
+    vsnprintf(job->error.detail, sizeof job->error.detail, format, list);
+    mend_utf8(job->error.detail);
+    return true;
+}
+
+bool job_fail_at(Job *job, QordStatus status, const Place *place, const char *format,
+                 va_list list) {
+    if (record(job, status, format, list)) {
+        job->error.has_pointer = true;
+        spell_place(place, job->error.pointer, sizeof job->error.pointer);
+        mend_utf8(job->error.pointer);
+    }
+    return false;
+}
+
+bool job_fail(Job *job, QordStatus status, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    record(job, status, format, list);
+    va_end(list);
+    return false;
+}
+
+bool job_refuse(Job *job, const Place *place, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    job_fail_at(job, QORD_INVALID, place, format, list);
+    va_end(list);
+    return false;
+}
+
+bool job_refuse_size(Job *job, const Place *place, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    job_fail_at(job, QORD_TOO_LARGE, place, format, list);
+    va_end(list);
+    return false;
+}
+
+bool job_alive(Job *job) {
+    if (job->cancel && atomic_load(job->cancel))
+        return job_fail(job, QORD_CANCELLED, "the job was cancelled");
+    if (job->deadline_ms && now_ms() > job->deadline_ms)
+        return job_fail(job, QORD_TIMED_OUT, "the job passed its deadline");
+    return !job_failed(job);
+}
+
+void *job_alloc(Job *job, int64_t count, size_t size) {
+    size_t bytes;
+    void *memory = NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes))
+        memory = arena_alloc(&job->arena, bytes);
+    if (!memory)
+        job_fail(job, QORD_TOO_LARGE, "the job needs more memory than its limit of %zu MiB",
+                 job->arena.limit_bytes >> 20);
+    return memory;
+}
+
+char *job_vformat(Job *job, const char *format, va_list list) {
+    va_list again;
+    va_copy(again, list);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, list) + 1;
+    char *text = job_alloc(job, 1, size);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
+char *job_format(Job *job, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    char *text = job_vformat(job, format, list);
+    va_end(list);
+    return text;
+}
+
+char *job_copy_string(Job *job, const char *string) {
+    size_t size = strlen(string) + 1;
+    char *copy = job_alloc(job, 1, size);
+    return copy ? memcpy(copy, string, size) : NULL;
+}
+
+bool list_append(Job *job, List *list, void *item) {
+    if (list->count == list->capacity) {
+        int capacity = list->capacity ? 2 * list->capacity : 4;
+        void **items = JOB_NEW(job, void *, capacity);
+        if (!items)
+            return false;
+        for (int i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = item;
+    return true;
+}

@@ -1,0 +1,59 @@
+/* What every pass is handed: the arena, the one diagnostic, and the deadline. */
+#ifndef QORD_BASE_JOB_H
+#define QORD_BASE_JOB_H
+
+#include <stdarg.h>
+
+#include "base/arena.h"
+#include "qord.h"
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+struct QordJob {
+    Arena arena;
+    QordError error;     /* the first failure stays */
+    int64_t deadline_ms; /* on the monotonic clock; 0 for none */
+    const atomic_bool *cancel;
+};
+
+typedef QordJob Job;
+
+/* A place in the request, kept as a chain on the stack and spelled out only for an error. */
+typedef struct Place {
+    const struct Place *parent;
+    const char *key; /* NULL for an array's element */
+    int64_t index;
+} Place;
+
+#define PLACE_KEY(parent, name) (&(Place){(parent), (name), 0})
+#define PLACE_INDEX(parent, at) (&(Place){(parent), NULL, (int64_t)(at)})
+
+/* Each of these records a failure and returns false. A NULL place is the whole request. */
+PRINTF_LIKE(3) bool job_fail(Job *job, QordStatus status, const char *format, ...);
+PRINTF_LIKE(3) bool job_refuse(Job *job, const Place *place, const char *format, ...);
+PRINTF_LIKE(3) bool job_refuse_size(Job *job, const Place *place, const char *format, ...);
+bool job_fail_at(Job *job, QordStatus status, const Place *place, const char *format, va_list list);
+
+static inline bool job_failed(const Job *job) {
+    return job->error.status != QORD_OK;
+}
+
+/* False once the job has failed, been cancelled or passed its deadline. Long loops ask. */
+bool job_alive(Job *job);
+
+/* Zeroed. On NULL the job has failed. */
+void *job_alloc(Job *job, int64_t count, size_t size);
+#define JOB_NEW(job, Type, count) ((Type *)job_alloc((job), (int64_t)(count), sizeof(Type)))
+PRINTF_LIKE(2) char *job_format(Job *job, const char *format, ...);
+char *job_vformat(Job *job, const char *format, va_list list);
+char *job_copy_string(Job *job, const char *string);
+
+/* A growing array of pointers. */
+typedef struct {
+    void **items;
+    int count, capacity;
+} List;
+
+bool list_append(Job *job, List *list, void *item);
+
+#endif

@@ -1,0 +1,53 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Makes room for `length` more bytes and a NUL. */
+static bool reserve(Text *text, size_t length) {
+    if (length < text->capacity - text->length)
+        return true;
+    if (job_failed(text->job))
+        return false;
+    size_t capacity = 2 * text->capacity + length + 1024;
+    char *bytes = job_alloc(text->job, 1, capacity);
+    if (!bytes)
+        return false;
+    if (text->length)
+        memcpy(bytes, text->bytes, text->length);
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
+}
+
+void text_append(Text *text, const char *bytes, size_t length) {
+    if (!reserve(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+}
+
+void text_vprint(Text *text, const char *format, va_list list) {
+    va_list again;
+    va_copy(again, list);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, list);
+    if (reserve(text, length)) {
+        vsnprintf(text->bytes + text->length, length + 1, format, again);
+        text->length += length;
+    }
+    va_end(again);
+}
+
+void text_print(Text *text, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    text_vprint(text, format, list);
+    va_end(list);
+}
+
+bool text_finish(Text *text, QordText *finished) {
+    if (!reserve(text, 0) || job_failed(text->job))
+        return false;
+    *finished = (QordText){text->bytes, text->length};
+    return true;
+}

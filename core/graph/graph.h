@@ -1,0 +1,98 @@
+/* The design as the user describes it: tensors and the ops between them. */
+#ifndef QORD_GRAPH_GRAPH_H
+#define QORD_GRAPH_GRAPH_H
+
+#include "base/job.h"
+#include "graph/attribute.h"
+#include "graph/shape.h"
+
+enum { GRAPH_MAX_NODES = 100000, GRAPH_MAX_NAME_BYTES = 200 };
+#define GRAPH_DEFAULT_NAME "net"
+/* Bounds a node's multiplications in a frame, so that no sum of cycles can overflow. */
+#define NODE_MAX_OPERATIONS ((int64_t)1 << 44)
+
+typedef struct Op Op;
+
+typedef enum { MULTIPLIER_AUTO, MULTIPLIER_DSP, MULTIPLIER_LUT } Multiplier;
+typedef enum { STORAGE_AUTO, STORAGE_DISTRIBUTED, STORAGE_BLOCK, STORAGE_ULTRA } Storage;
+
+/* The fields that any node may carry, in the order of node_settings. */
+enum { SETTING_TYPE, SETTING_ROUNDING, SETTING_OVERFLOW, SETTING_MULTIPLIER, SETTING_COUNT };
+extern const AttributeSpec node_settings[SETTING_COUNT + 1];
+/* The fields of a node's `fold`, in the order of node_pins. */
+enum { PIN_INPUT, PIN_OUTPUT, PIN_COUNT };
+extern const AttributeSpec node_pins[PIN_COUNT + 1];
+extern const char *const storage_names[];
+
+/* Where a node was written, for errors. */
+typedef struct {
+    const Place *place;
+    const Place *override_place;
+    const char *const *overridden; /* field names; ends with NULL, or is NULL */
+    bool stored;                   /* in a graph named by its hash, which has no place inside */
+} Origin;
+
+typedef struct Node {
+    /* As read. */
+    const char *id;
+    const Op *op;
+    Origin origin;
+    const char **input_ids;
+    int input_count;
+    bool shape_given;
+    Attribute settings[SETTING_COUNT];
+    Attribute pins[PIN_COUNT];
+    Attribute *attributes; /* in the order of the op's table */
+    /* A constant's elements. `raw` is set once the type is known. `values` is NULL where a double
+     * cannot hold them all. A shape-only constant has neither. */
+    double *values;
+    int64_t *raw;
+    int64_t clipped_count; /* values outside the type */
+
+    /* Set by graph_verify. */
+    int index; /* in Graph.nodes */
+    struct Node **inputs;
+    Shape shape;
+    Type type; /* unless it is left to infer_types */
+    bool used; /* an output depends on it */
+
+    Range range; /* set by infer_types, when any node needs it */
+} Node;
+
+typedef struct {
+    const char *name;
+    const Place *nodes_place;
+    Node **nodes; /* once verified: in topological order, ties by id */
+    Node **by_id; /* once verified */
+    int node_count;
+} Graph;
+
+/* Resolves inputs, orders the nodes, and settles every shape and the types that follow from
+ * written ones. */
+bool graph_verify(Job *job, Graph *graph);
+/* In a verified graph. NULL when there is no such node. */
+Node *graph_find(const Graph *graph, const char *id);
+/* Of a verified graph. */
+void graph_hash(const Graph *graph, char hex[QORD_HASH_CHARS + 1]);
+
+static inline Fit node_fit(const Node *node) {
+    return (Fit){(Rounding)node->settings[SETTING_ROUNDING].integer,
+                 (Overflow)node->settings[SETTING_OVERFLOW].integer};
+}
+
+/* The words in one frame of a node's result: each bit of a bitstream is one. */
+static inline int64_t node_words(const Node *node) {
+    return shape_elements(&node->shape) * max_int(node->type.stream_length, 1);
+}
+
+/* Each records a failure that names the node, and returns false. `field` may be NULL. */
+PRINTF_LIKE(4)
+bool node_refuse(Job *job, const Node *node, const char *field, const char *format, ...);
+PRINTF_LIKE(4)
+bool node_refuse_input(Job *job, const Node *node, int input, const char *format, ...);
+PRINTF_LIKE(4)
+bool node_refuse_size(Job *job, const Node *node, const char *field, const char *format, ...);
+/* The place of a node's field: in the request's overrides where they set it. */
+Place node_field_place(const Node *node, const char *field);
+
+#endif

@@ -1,0 +1,35 @@
+/* The canonical hash. Users keep these, so what is hashed for an existing field never changes. */
+#include "ops/op.h"
+
+static void digest_elements(Digest *digest, const Node *node) {
+    digest_string(digest, node->values ? "values" : node->raw ? "raw" : "");
+    int64_t count = node->values || node->raw ? shape_elements(&node->shape) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (node->values)
+            digest_real(digest, node->values[i]);
+        else
+            digest_integer(digest, node->raw[i]);
+    }
+}
+
+void graph_hash(const Graph *graph, char hex[QORD_HASH_CHARS + 1]) {
+    Digest digest;
+    digest_begin(&digest);
+    digest_string(&digest, graph->name);
+    for (int i = 0; i < graph->node_count; i++) {
+        const Node *node = graph->nodes[i];
+        digest_string(&digest, node->id);
+        digest_string(&digest, node->op->name);
+        digest_integer(&digest, node->input_count);
+        for (int k = 0; k < node->input_count; k++)
+            digest_integer(&digest, node->inputs[k]->index);
+        digest_integer(&digest, node->shape.rank);
+        for (int k = 0; k < node->shape.rank; k++)
+            digest_integer(&digest, node->shape.axes[k]);
+        attribute_digest(&digest, node_settings, node->settings);
+        attribute_digest(&digest, node_pins, node->pins);
+        attribute_digest(&digest, node->op->attributes, node->attributes);
+        digest_elements(&digest, node);
+    }
+    digest_finish(&digest, hex);
+}

@@ -1,0 +1,222 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "ops/op.h"
+
+enum { CYCLE_NODES_NAMED = 8 };
+
+/* Among equal ids the one written first sorts first, so that the error falls on the repeat. */
+static int compare_ids(const void *a, const void *b) {
+    const Node *left = *(Node *const *)a, *right = *(Node *const *)b;
+    int order = strcmp(left->id, right->id);
+    return order ? order : left->index - right->index;
+}
+
+static int compare_id_to_node(const void *id, const void *node) {
+    return strcmp(id, (*(Node *const *)node)->id);
+}
+
+Node *graph_find(const Graph *graph, const char *id) {
+    Node **found =
+        bsearch(id, graph->by_id, (size_t)graph->node_count, sizeof(Node *), compare_id_to_node);
+    return found ? *found : NULL;
+}
+
+/* Leaves each node's index as its rank by id. */
+static bool index_ids(Job *job, Graph *graph) {
+    graph->by_id = JOB_NEW(job, Node *, graph->node_count);
+    if (!graph->by_id)
+        return false;
+    for (int i = 0; i < graph->node_count; i++) {
+        graph->by_id[i] = graph->nodes[i];
+        graph->nodes[i]->index = i;
+    }
+    qsort(graph->by_id, (size_t)graph->node_count, sizeof(Node *), compare_ids);
+    for (int i = 0; i < graph->node_count; i++) {
+        if (i > 0 && strcmp(graph->by_id[i - 1]->id, graph->by_id[i]->id) == 0)
+            return node_refuse(job, graph->by_id[i], "id", "another node has this id");
+        graph->by_id[i]->index = i;
+    }
+    return true;
+}
+
+static bool resolve_inputs(Job *job, const Graph *graph, Node *node) {
+    const Op *op = node->op;
+    if (node->input_count < op->least_inputs || node->input_count > op->most_inputs)
+        return node_refuse(job, node, node->input_ids ? "inputs" : NULL,
+                           "%s takes %s, but `inputs` names %d", op->name, op->signature,
+                           node->input_count);
+    node->inputs = JOB_NEW(job, Node *, node->input_count);
+    if (!node->inputs)
+        return false;
+    for (int i = 0; i < node->input_count; i++) {
+        node->inputs[i] = graph_find(graph, node->input_ids[i]);
+        if (node->inputs[i])
+            continue;
+        Nearest nearest = {.given = node->input_ids[i]};
+        for (int k = 0; k < graph->node_count; k++)
+            if (graph->by_id[k] != node || graph->node_count == 1)
+                nearest_offer(&nearest, graph->by_id[k]->id);
+        return node_refuse_input(job, node, i, "no node has the id \"%s\"; the nearest is \"%s\"",
+                                 nearest.given, nearest.name);
+    }
+    return true;
+}
+
+/* A binary min-heap of ranks by id. */
+typedef struct {
+    int *ranks;
+    int count;
+} Heap;
+
+static void heap_push(Heap *heap, int rank) {
+    int at = heap->count++;
+    for (; at > 0 && heap->ranks[(at - 1) / 2] > rank; at = (at - 1) / 2)
+        heap->ranks[at] = heap->ranks[(at - 1) / 2];
+    heap->ranks[at] = rank;
+}
+
+static int heap_pop(Heap *heap) {
+    int least = heap->ranks[0], moved = heap->ranks[--heap->count], at = 0;
+    for (int child = 1; child < heap->count; at = child, child = 2 * child + 1) {
+        child += child + 1 < heap->count && heap->ranks[child + 1] < heap->ranks[child];
+        if (heap->ranks[child] >= moved)
+            break;
+        heap->ranks[at] = heap->ranks[child];
+    }
+    heap->ranks[at] = moved;
+    return least;
+}
+
+static int waiting_input(const Node *node, const int *waits) {
+    int input = 0;
+    while (waits[node->inputs[input]->index] == 0)
+        input++;
+    return input;
+}
+
+/* Every node left waiting has an input that waits too, so following those leads into a cycle. */
+static bool refuse_cycle(Job *job, const Graph *graph, const int *waits) {
+    int rank = 0;
+    while (waits[rank] == 0)
+        rank++;
+    const Node *start = graph->by_id[rank];
+    for (int i = 0; i < graph->node_count; i++)
+        start = start->inputs[waiting_input(start, waits)];
+
+    const char *path = start->id;
+    const Node *node = start;
+    for (int named = 0; path && (named == 0 || node != start); named++) {
+        node = node->inputs[waiting_input(node, waits)];
+        path = job_format(job, "%s <- %s", path, named < CYCLE_NODES_NAMED ? node->id : "...");
+        if (named == CYCLE_NODES_NAMED)
+            break;
+    }
+    return path && node_refuse_input(job, start, waiting_input(start, waits),
+                                     "the graph has a cycle: %s", path);
+}
+
+static bool order_nodes(Job *job, Graph *graph) {
+    int count = graph->node_count;
+    int *waits = JOB_NEW(job, int, count);
+    List *readers = JOB_NEW(job, List, count);
+    Heap ready = {JOB_NEW(job, int, count), 0};
+    if (!waits || !readers || !ready.ranks)
+        return false;
+    for (int rank = 0; rank < count; rank++) {
+        Node *node = graph->by_id[rank];
+        waits[rank] = node->input_count;
+        for (int i = 0; i < node->input_count; i++)
+            if (!list_append(job, &readers[node->inputs[i]->index], node))
+                return false;
+        if (node->input_count == 0)
+            heap_push(&ready, rank);
+    }
+    int placed = 0;
+    while (ready.count > 0) {
+        int rank = heap_pop(&ready);
+        graph->nodes[placed++] = graph->by_id[rank];
+        for (int i = 0; i < readers[rank].count; i++) {
+            const Node *reader = readers[rank].items[i];
+            if (--waits[reader->index] == 0)
+                heap_push(&ready, reader->index);
+        }
+    }
+    if (placed < count)
+        return refuse_cycle(job, graph, waits);
+    for (int i = 0; i < count; i++)
+        graph->nodes[i]->index = i;
+    return true;
+}
+
+/* A type that the node would have had anyway is forgotten, so that it leaves the hash alone. */
+static bool settle_type(Job *job, Node *node) {
+    Attribute *written = &node->settings[SETTING_TYPE];
+    if (node->op->type_source == TYPE_FROM_OPERAND)
+        node->type = node->inputs[0]->type;
+    if (!written->given)
+        return true;
+    if (type_equal(written->type, node->type)) {
+        written->given = false;
+        return true;
+    }
+    if (node->op->type_source == TYPE_FROM_OP || node->type.stream_length)
+        return node_refuse(job, node, "type", "%s gives %s here, not %s", node->op->name,
+                           type_name(node->type).text, type_name(written->type).text);
+    if (written->type.stream_length && node->op != &op_input)
+        return node_refuse(job, node, "type", "%s cannot give a bitstream", node->op->name);
+    node->type = written->type;
+    return true;
+}
+
+static bool verify_node(Job *job, Node *node) {
+    Shape written = node->shape;
+    for (int i = 0; i < node->input_count; i++)
+        if (node->inputs[i]->type.stream_length && !node->op->takes_bitstreams)
+            return node_refuse_input(job, node, i, "%s needs numbers, and \"%s\" is a bitstream",
+                                     node->op->name, node->inputs[i]->id);
+    if (node->settings[SETTING_MULTIPLIER].given && !node->op->multiplies)
+        return node_refuse(job, node, "multiplier", "%s has no multiplier", node->op->name);
+    if (!node->op->verify(job, node) || !settle_type(job, node))
+        return false;
+    if (!shape_within_limit(&node->shape) || node_words(node) > SHAPE_MAX_ELEMENTS)
+        return node_refuse_size(job, node, node->shape_given ? "shape" : NULL,
+                                "a tensor has at most %" PRId64 " elements, and %s has more",
+                                SHAPE_MAX_ELEMENTS, shape_name(&node->shape).text);
+    if (node->shape_given && !shape_equal(&written, &node->shape))
+        return node_refuse(job, node, "shape", "its shape is %s, not %s",
+                           shape_name(&node->shape).text, shape_name(&written).text);
+    return true;
+}
+
+static bool mark_used(Job *job, const Graph *graph) {
+    bool has_input = false, has_output = false;
+    for (int i = graph->node_count - 1; i >= 0; i--) {
+        Node *node = graph->nodes[i];
+        node->used |= node->op == &op_output;
+        for (int k = 0; node->used && k < node->input_count; k++)
+            node->inputs[k]->used = true;
+        has_input |= node->op == &op_input;
+        has_output |= node->op == &op_output;
+    }
+    if (!has_input || !has_output)
+        return job_refuse(job, graph->nodes_place, "the graph needs a node whose op is \"%s\"",
+                          has_input ? "output" : "input");
+    return true;
+}
+
+bool graph_verify(Job *job, Graph *graph) {
+    if (!index_ids(job, graph))
+        return false;
+    for (int i = 0; i < graph->node_count; i++)
+        if (!resolve_inputs(job, graph, graph->nodes[i]))
+            return false;
+    if (!order_nodes(job, graph))
+        return false;
+    for (int i = 0; i < graph->node_count; i++)
+        if (!verify_node(job, graph->nodes[i]))
+            return false;
+    return mark_used(job, graph);
+}

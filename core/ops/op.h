@@ -1,0 +1,89 @@
+/* An op is one file that gives its shape rule, range, arithmetic and hardware, and one row of the
+ * table in table.c. */
+#ifndef QORD_OPS_OP_H
+#define QORD_OPS_OP_H
+
+#include "graph/exact.h"
+#include "graph/graph.h"
+
+typedef struct Design Design;
+
+/* Where the result's type comes from when the node has none. */
+typedef enum {
+    TYPE_FROM_RANGE,   /* inferred */
+    TYPE_FROM_OPERAND, /* the first operand's, since the op cannot grow its values */
+    TYPE_FROM_OP       /* set by `verify`; the node may not name another */
+} TypeSource;
+
+/* One node's part in one frame. */
+typedef struct {
+    const Node *node;
+    const int64_t *const *inputs;
+    int64_t *result;
+    int64_t *state; /* kept from frame to frame; zero before the first */
+    bool is_first;
+    Exact *exact; /* scratch */
+    Job *job;
+} Frame;
+
+/* A node's share of the coarse model. */
+typedef struct {
+    int64_t dsp, lut, ff, memory_bits;
+    double path_ns;
+} CoarseCost;
+
+struct Op {
+    const char *name;
+    int least_inputs, most_inputs;
+    const char *signature; /* the inputs, for a message */
+    const AttributeSpec *attributes;
+    TypeSource type_source;
+    bool multiplies;       /* takes `multiplier` */
+    bool takes_bitstreams; /* its operands may be bitstreams */
+    bool is_elementwise;   /* does not care where rows end */
+
+    /* Checks the operands and attributes, and sets the node's shape. */
+    bool (*verify)(Job *job, Node *node);
+    /* Bounds the exact result from the operands' ranges. Not needed with TYPE_FROM_OP. */
+    Range (*range)(const Node *node);
+    /* How many words Frame.state holds. May be NULL. */
+    int64_t (*state_words)(const Node *node);
+    /* NULL for inputs and constants. */
+    void (*evaluate)(const Frame *frame);
+    /* Adds the node's units, the last of which gives its result. NULL for constants. */
+    bool (*lower)(Design *design, const Node *node);
+    /* NULL where the coarse model charges its flat rate. */
+    CoarseCost (*coarse)(const Node *node);
+    /* The weights, [n_outputs, n_inputs], where the node is a matrix layer. May be NULL. */
+    const Node *(*weights)(const Node *node);
+};
+
+extern const Op op_input, op_constant, op_output;
+/* Ends with NULL. */
+extern const Op *const op_table[];
+
+/* In any letter case. NULL when there is none. */
+const Op *op_find(const char *name);
+
+/* The raw value of element `index` of an operand, which repeats if it is smaller than the result.
+ */
+static inline Int128 frame_operand(const Frame *frame, int input, int64_t index) {
+    const Node *operand = frame->node->inputs[input];
+    return type_raw(operand->type, frame->inputs[input][index % node_words(operand)]);
+}
+
+/* Rules that several ops share. */
+bool verify_like_operand(Job *job, Node *node);
+/* The result has the largest operand's shape, and the others repeat into it. */
+bool verify_broadcast(Job *job, Node *node);
+/* Operands from `first` on repeat into the node's shape. */
+bool verify_repeats(Job *job, const Node *node, int first);
+Range range_of_operand(const Node *node);
+Range range_of_product(Range a, Range b);
+Range range_of_type(Type type);
+
+/* The attributes of inputs and constants, which other passes read. */
+enum { INPUT_RANGE };
+enum { CONSTANT_STORAGE };
+
+#endif

@@ -1,0 +1,49 @@
+/* Shape and range rules that several ops share. */
+#include "ops/op.h"
+
+#include <math.h>
+
+bool verify_like_operand(Job *job, Node *node) {
+    (void)job;
+    node->shape = node->inputs[0]->shape;
+    return true;
+}
+
+bool verify_repeats(Job *job, const Node *node, int first) {
+    for (int i = first; i < node->input_count; i++) {
+        const Node *operand = node->inputs[i];
+        if (!shape_repeats_into(&operand->shape, &node->shape))
+            return node_refuse_input(job, node, i,
+                                     "the shape %s of \"%s\" does not match %s; only a scalar or "
+                                     "trailing axes broadcast",
+                                     shape_name(&operand->shape).text, operand->id,
+                                     shape_name(&node->shape).text);
+    }
+    return true;
+}
+
+bool verify_broadcast(Job *job, Node *node) {
+    /* An operand that the first cannot repeat into is the one at fault, whichever is larger. */
+    node->shape = node->inputs[0]->shape;
+    for (int i = 1; i < node->input_count; i++) {
+        const Shape *shape = &node->inputs[i]->shape;
+        bool is_larger = shape_elements(shape) > shape_elements(&node->shape);
+        if ((is_larger || shape->rank > node->shape.rank) &&
+            shape_repeats_into(&node->shape, shape))
+            node->shape = *shape;
+    }
+    return verify_repeats(job, node, 0);
+}
+
+Range range_of_operand(const Node *node) {
+    return node->inputs[0]->range;
+}
+
+Range range_of_product(Range a, Range b) {
+    double p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
+    return (Range){fmin(fmin(p, q), fmin(r, s)), fmax(fmax(p, q), fmax(r, s))};
+}
+
+Range range_of_type(Type type) {
+    return (Range){type_real(type, type_min_raw(type)), type_real(type, type_max_raw(type))};
+}
