@@ -1,0 +1,36 @@
+// Brings each lane to another type. With RECTIFY, a negative value gives zero.
+module qord_convert #(
+    parameter int LANES      = 2,
+    parameter bit RECTIFY    = 1,
+    parameter int X_BITS     = 8,
+    parameter bit X_SIGNED   = 1,
+    parameter int SHIFT      = 0,
+    parameter int OUT_BITS   = 8,
+    parameter bit OUT_SIGNED = 1,
+    parameter bit NEAREST    = 0,
+    parameter bit WRAP       = 0
+) (
+    input  logic                      clk,
+    input  logic                      rst_n,
+    input  logic                      in_valid,
+    output logic                      in_ready,
+    input  logic [  LANES*X_BITS-1:0] x,
+    output logic                      out_valid,
+    input  logic                      out_ready,
+    output logic [LANES*OUT_BITS-1:0] out
+);
+  logic [1:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(1)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[1];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic [OUT_BITS-1:0] fitted;
+    wire cut = RECTIFY && X_SIGNED && x[(i+1)*X_BITS-1];
+    qord_fit #(
+        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+    ) fit (.in(x[i*X_BITS+:X_BITS]), .out(fitted));
+    always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= cut ? '0 : fitted;
+  end
+endmodule

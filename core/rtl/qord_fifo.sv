@@ -1,0 +1,96 @@
+// A FIFO that can repeat itself: each run of RUN_WORDS words is read PASSES times. Words can be
+// read two cycles after a group of COMMIT_WORDS is complete.
+//
+// With several BANKS it holds matrices of ROWS rows. Row r goes to bank r mod BANKS, a word read
+// has one word of each bank, interleaved lane by lane, and a matrix is one group.
+module qord_fifo #(
+    parameter int LANES        = 2,
+    parameter int BITS         = 8,
+    parameter int DEPTH        = 16,  // a power of two
+    parameter bit BLOCK        = 0,
+    parameter int COMMIT_WORDS = 6,
+    parameter int RUN_WORDS    = 4,
+    parameter int PASSES       = 3,
+    parameter int BANKS        = 2,
+    parameter int ROW_WORDS    = 2,
+    parameter int ROWS         = 3
+) (
+    input  logic                        clk,
+    input  logic                        rst_n,
+    input  logic                        in_valid,
+    output logic                        in_ready,
+    input  logic [      LANES*BITS-1:0] in,
+    output logic                        out_valid,
+    input  logic                        out_ready,
+    output logic [BANKS*LANES*BITS-1:0] out
+);
+  localparam int A = $clog2(DEPTH);
+  // One bit above the address tells a full ring from an empty one.
+  logic [A:0] write_position, readable, read_position, oldest;
+  logic [BANKS-1:0] bank;
+  wire write = in_valid && in_ready;
+  wire read = read_position != readable && (!out_valid || out_ready);
+
+  assign in_ready = write_position != {!oldest[A], oldest[A-1:0]};
+  always_ff @(posedge clk)
+    if (!rst_n) out_valid <= 1'b0;
+    else if (!out_valid || out_ready) out_valid <= read_position != readable;
+
+  if (BANKS > 1) begin : g_banked_write
+    logic [A:0] unused_settled;
+    logic row_ends, last_row;
+    qord_every #(.COUNT(ROWS)) rows (.clk, .rst_n, .step(row_ends), .last(last_row));
+    qord_pointer #(.BITS(A + 1), .WORDS(ROW_WORDS)) pointer (
+        .clk, .rst_n, .step(write), .final_pass(bank[BANKS-1] || last_row), .pass_ends(row_ends),
+        .position(write_position), .settled(unused_settled));
+    always_ff @(posedge clk)
+      if (!rst_n || (row_ends && last_row)) bank <= BANKS'(1);
+      else if (row_ends) bank <= {bank[BANKS-2:0], bank[BANKS-1]};
+  end else begin : g_plain_write
+    wire unused = &{ROWS, ROW_WORDS};
+    assign bank = 1'b1;
+    always_ff @(posedge clk)
+      if (!rst_n) write_position <= '0;
+      else if (write) write_position <= write_position + 1'b1;
+  end
+
+  if (COMMIT_WORDS > 1) begin : g_commit
+    logic completes;
+    qord_every #(.COUNT(COMMIT_WORDS)) words (.clk, .rst_n, .step(write), .last(completes));
+    always_ff @(posedge clk)
+      if (!rst_n) readable <= '0;
+      else if (write && completes) readable <= write_position + 1'b1;
+  end else begin : g_cut_through
+    assign readable = write_position;
+  end
+
+  if (PASSES > 1) begin : g_replay
+    logic pass_ends, final_pass;
+    qord_every #(.COUNT(PASSES)) passes (.clk, .rst_n, .step(pass_ends), .last(final_pass));
+    qord_pointer #(.BITS(A + 1), .WORDS(RUN_WORDS)) pointer (
+        .clk, .rst_n, .step(read), .final_pass, .pass_ends, .position(read_position),
+        .settled(oldest));
+  end else begin : g_once
+    wire unused = &RUN_WORDS;
+    assign oldest = read_position;
+    always_ff @(posedge clk)
+      if (!rst_n) read_position <= '0;
+      else if (read) read_position <= read_position + 1'b1;
+  end
+
+  for (genvar b = 0; b < BANKS; b++) begin : g_bank
+    logic [LANES*BITS-1:0] word;
+    // A matrix's last rows go to every bank that has none, so that no lane is ever unknown.
+    wire selected = bank[b] || (b >= (ROWS - 1) % BANKS + 1 && bank[(ROWS-1)%BANKS]);
+    qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ram (
+        .clk, .write(write && selected), .write_address(write_position[A-1:0]), .write_word(in),
+        .read, .read_address(read_position[A-1:0]), .read_word(word));
+    if (BANKS == 1) begin : g_whole
+      assign out = word;
+    end else begin : g_interleaved
+      for (genvar i = 0; i < LANES; i++) begin : g_lane
+        assign out[(i*BANKS+b)*BITS+:BITS] = word[i*BITS+:BITS];
+      end
+    end
+  end
+endmodule
