@@ -1,0 +1,23 @@
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
+
+add_library(qord_server STATIC ${sources})
+qord_embed(qord_server migration_files "${PROJECT_SOURCE_DIR}/migrations" "*.sql")
+qord_embed(qord_server contract_files "${PROJECT_SOURCE_DIR}" "openapi.yaml" "schema/*.json")
+target_include_directories(qord_server PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(qord_server PUBLIC qord_core PkgConfig::MICROHTTPD PkgConfig::SQLITE
+                      PkgConfig::ARCHIVE Threads::Threads)
+
+add_executable(qord main.c)
+target_link_libraries(qord PRIVATE qord_server)
+set_target_properties(qord PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+install(TARGETS qord)
+install(FILES "${PROJECT_SOURCE_DIR}/openapi.yaml" DESTINATION "${CMAKE_INSTALL_DATADIR}/qord")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/schema" "${PROJECT_SOURCE_DIR}/examples"
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/qord")

@@ -1,0 +1,23 @@
+/* A subcommand is one file and one row of the table in command.c, which also feeds --help. */
+#ifndef QORD_CLI_COMMAND_H
+#define QORD_CLI_COMMAND_H
+
+#include "cli/arguments.h"
+
+enum { EXIT_FITS = 0, EXIT_DOES_NOT_FIT = 1, EXIT_ERROR = 2 };
+
+typedef struct {
+    const char *name;
+    const char *operand; /* such as "FILE"; NULL when it takes none */
+    const char *help;
+    void (*list_flags)(Flags *flags);
+    int (*run)(Arguments *arguments); /* returns the exit status */
+    void (*print_more_help)(void);    /* may be NULL */
+} Command;
+
+extern const Command command_estimate, command_evaluate, command_serve, command_targets;
+
+/* Returns the exit status. */
+int command_main(int argc, char **argv);
+
+#endif

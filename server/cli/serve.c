@@ -1,0 +1,53 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "http/server.h"
+#include "routes/route.h"
+
+static void list_flags(Flags *flags) {
+    for (size_t i = 0; settings_spec(i); i++)
+        flags_add(flags, &settings_spec(i)->flag, settings_spec(i)->fallback);
+}
+
+static void print_routes(void) {
+    puts("\nRoutes:");
+    for (const Route *route = route_table; route->method; route++)
+        printf("  %-4s %-24s %s\n", route->method, route->pattern, route->help);
+}
+
+static int run(Arguments *arguments) {
+    Settings settings;
+    if (!settings_read(&settings, arguments->given, arguments->count))
+        return EXIT_ERROR;
+
+    /* Blocked before any thread starts, so that all inherit the mask and only sigwait sees them. */
+    sigset_t stop_signals;
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGTERM);
+    sigaddset(&stop_signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    /* A closed log or a file at its size limit is a failed write, not the end of the daemon. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    Server *server = server_start(&settings);
+    if (!server)
+        return EXIT_ERROR;
+    printf("listening on %s\n", server_url(server));
+    fflush(stdout);
+
+    int received;
+    sigwait(&stop_signals, &received);
+    server_stop(server);
+    return EXIT_SUCCESS;
+}
+
+const Command command_serve = {
+    .name = "serve",
+    .help = "answer requests over HTTP, until SIGTERM or Ctrl-C",
+    .list_flags = list_flags,
+    .run = run,
+    .print_more_help = print_routes,
+};

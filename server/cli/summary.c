@@ -1,0 +1,132 @@
+#include "cli/summary.h"
+
+#include "cli/table.h"
+#include "support/terminal.h"
+
+static const struct {
+    const char *label, *used, *budget, *fits;
+} resources[] = {
+    {"LUT", "lut_estimated", "lut_budget", "fits_lut_budget"},
+    {"FF", "ff_estimated", "ff_budget", "fits_ff_budget"},
+    {"DSP", "dsp_estimated", "dsp_budget", "fits_dsp_budget"},
+    {"BRAM36", "bram_36k_estimated", "bram_36k_budget", "fits_bram_budget"},
+    {"URAM", "uram_estimated", "uram_budget", "fits_uram_budget"},
+};
+
+static const Column resource_columns[] = {
+    {"Resource", "label"},
+    {"Used", "used", .is_number = true},
+    {"Budget", "budget", .is_number = true},
+    {"Share", "share", .is_number = true},
+    {"Fits", "fits"},
+    {0},
+};
+
+// clang-format off
+#define COST_COLUMNS                           \
+    {"LUT", "lut", .is_number = true},         \
+    {"FF", "ff", .is_number = true},           \
+    {"DSP", "dsp", .is_number = true},         \
+    {"BRAM36", "bram_36k", .is_number = true}, \
+    {"URAM", "uram", .is_number = true}
+// clang-format on
+
+static const Column node_columns[] = {
+    {"Node", "id"},
+    {"Op", "op"},
+    {"Type", "type"},
+    {"Shape", "shape"},
+    {"In", "fold", "input_parallelism", .is_number = true},
+    {"Out", "fold", "output_parallelism", .is_number = true},
+    {"Start", "start_cycle", .is_number = true},
+    {"Interval", "interval_cycles", .is_number = true},
+    COST_COLUMNS,
+    {0},
+};
+
+static const Column buffer_columns[] = {
+    {"Buffer", "kind"}, {"From", "from"},
+    {"To", "to"},       {"Depth", "depth", .is_number = true},
+    COST_COLUMNS,       {0},
+};
+
+static bool is_false(const json_t *report, const char *key) {
+    return json_is_false(json_object_get(report, key));
+}
+
+static bool is_given(const json_t *report, const char *key) {
+    const json_t *value = json_object_get(report, key);
+    return value && !json_is_null(value);
+}
+
+static void print_verdict(const json_t *report) {
+    table_print_fields("{graph_name} on {target_name}", report);
+    if (is_given(report, "device_part"))
+        table_print_fields(" ({device_part})", report);
+    table_print_fields(is_false(report, "fits")
+                           ? " at {clock_mhz} MHz: DOES NOT FIT, limited by {limiting_resource}\n"
+                           : " at {clock_mhz} MHz: fits\n",
+                       report);
+}
+
+static void print_resources(const json_t *report) {
+    json_t *rows = json_array();
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
+        json_t *used = json_object_get(report, resources[i].used);
+        json_t *budget = json_object_get(report, resources[i].budget);
+        json_t *share = NULL;
+        if (json_number_value(budget) > 0)
+            share =
+                json_sprintf("%.1f%%", 100 * json_number_value(used) / json_number_value(budget));
+        json_array_append_new(rows,
+                              json_pack("{s:s, s:O?, s:O?, s:o?, s:O?}", "label",
+                                        resources[i].label, "used", used, "budget", budget, "share",
+                                        share, "fits", json_object_get(report, resources[i].fits)));
+    }
+    putchar('\n');
+    table_print(resource_columns, rows);
+    json_decref(rows);
+}
+
+static void print_timing(const json_t *report) {
+    putchar('\n');
+    if (is_given(report, "interval_cycles")) {
+        table_print_fields("Interval       {interval_cycles} cycles, set by {bottleneck}", report);
+        puts(is_false(report, "meets_interval") ? ": OVER the interval asked for" : "");
+        printf("Throughput     %.1f frames a second\n",
+               json_number_value(json_object_get(report, "frames_per_second")));
+        table_print_fields("Latency        {latency_cycles} cycles\n", report);
+        table_print_fields(is_false(report, "optimal")
+                               ? "Plan           not proven optimal; lower bound {lower_bound}\n"
+                               : "Plan           proven optimal\n",
+                           report);
+    }
+    table_print_fields("Critical path  {critical_path_estimate_ns} ns", report);
+    if (is_given(report, "critical_node"))
+        table_print_fields(", in {critical_node}", report);
+    puts(is_false(report, "meets_timing") ? ": MISSES timing" : ": meets timing");
+}
+
+static void print_section(const Column *columns, const json_t *rows) {
+    if (json_array_size(rows) == 0)
+        return;
+    putchar('\n');
+    table_print(columns, rows);
+}
+
+static void print_advice(const json_t *advice) {
+    for (size_t i = 0; i < json_array_size(advice); i++) {
+        fputs(i == 0 ? "\nAdvice\n- " : "- ", stdout);
+        terminal_write(stdout, json_string_value(json_array_get(advice, i)));
+        putchar('\n');
+    }
+}
+
+void summary_print(const json_t *report) {
+    print_verdict(report);
+    print_resources(report);
+    print_timing(report);
+    print_section(node_columns, json_object_get(report, "nodes"));
+    print_section(buffer_columns, json_object_get(report, "buffers"));
+    print_advice(json_object_get(report, "advice"));
+}

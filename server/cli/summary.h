@@ -1,0 +1,9 @@
+/* A report as people read it. It is made from the JSON, so the two cannot disagree. */
+#ifndef QORD_CLI_SUMMARY_H
+#define QORD_CLI_SUMMARY_H
+
+#include <jansson.h>
+
+void summary_print(const json_t *report);
+
+#endif

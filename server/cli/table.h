@@ -1,0 +1,22 @@
+/* JSON values printed for people, on standard output. Strings are escaped for the terminal. */
+#ifndef QORD_CLI_TABLE_H
+#define QORD_CLI_TABLE_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* A list of these ends with a NULL heading. */
+typedef struct {
+    const char *heading;
+    const char *key;
+    const char *inner_key; /* where `key` leads to an object; otherwise NULL */
+    bool is_number;        /* and so set to the right */
+} Column;
+
+/* One line for each object of the array `rows`, under a line of headings. */
+void table_print(const Column *columns, const json_t *rows);
+
+/* Prints `text`, with the object's field in the place of each {key}. */
+void table_print_fields(const char *text, const json_t *object);
+
+#endif

@@ -1,0 +1,35 @@
+/* Gets a request its reply without blocking the HTTP thread: from memory, by joining the job of an
+ * identical request, or from a new job in the pool. */
+#ifndef QORD_HTTP_DISPATCHER_H
+#define QORD_HTTP_DISPATCHER_H
+
+#include "http/cache.h"
+#include "routes/route.h"
+#include "settings.h"
+
+typedef struct Dispatcher Dispatcher;
+
+/* One connection's claim on a reply. While the connection is suspended, a worker owns this. */
+typedef struct Ticket {
+    struct MHD_Connection *connection;
+    const Route *route;
+    Request request;
+    CacheKey key; /* a digest of the route and the request */
+
+    const Reply *reply; /* a reference, once there is an answer */
+    bool is_hit;        /* nothing was computed for this ticket */
+    struct Ticket *next_waiting;
+} Ticket;
+
+/* Both arguments must outlive it. NULL when memory or threads run out. */
+Dispatcher *dispatcher_new(const Settings *settings, Store *store);
+
+/* Call inside libmicrohttpd's handler. Returns true with the ticket's reply set. Otherwise it has
+ * suspended the connection, and will resume it once, after setting the reply. */
+bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket);
+
+/* Refuses new jobs and finishes or cancels the rest. Afterwards no connection is suspended. */
+void dispatcher_stop(Dispatcher *dispatcher);
+void dispatcher_free(Dispatcher *dispatcher);
+
+#endif

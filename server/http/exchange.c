@@ -1,0 +1,221 @@
+#include "http/exchange.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "support/clock.h"
+
+/* Most clients read no reply until they have sent their whole body, so a refused one is read and
+ * dropped, up to this far past the limit. */
+#define DRAIN_BYTES (UINT64_C(256) << 20)
+
+struct Exchange {
+    const Settings *settings;
+    Ticket ticket; /* a reply that is here before the end of the body is a refusal */
+    bool takes_body;
+    bool closes_connection;
+    bool is_framing_unsound;
+    uint64_t declared_bytes, received_bytes;
+    int64_t upload_deadline_ms;
+    Buffer body;
+    struct sha256_ctx digest; /* fed piece by piece, so that a large body holds nobody up */
+};
+
+/* The first refusal stands. */
+static void refuse(Exchange *exchange, const Reply *problem) {
+    if (exchange->ticket.reply)
+        reply_release(problem);
+    else
+        exchange->ticket.reply = problem;
+    buffer_free(&exchange->body);
+}
+
+static void check_size(Exchange *exchange, uint64_t bytes) {
+    int64_t limit = exchange->settings->max_body_bytes;
+    if (bytes > (uint64_t)limit && !exchange->ticket.reply)
+        refuse(exchange, problem_new(MHD_HTTP_CONTENT_TOO_LARGE,
+                                     "the body is over the limit of %" PRId64
+                                     " bytes, which --max-body-bytes sets",
+                                     limit));
+}
+
+static bool is_worth_draining(const Exchange *exchange, uint64_t bytes) {
+    return bytes <= (uint64_t)exchange->settings->max_body_bytes + DRAIN_BYTES;
+}
+
+static const char *find_header(const Exchange *exchange, const char *name) {
+    return MHD_lookup_connection_value(exchange->ticket.connection, MHD_HEADER_KIND, name);
+}
+
+static enum MHD_Result count_framing_header(void *count, enum MHD_ValueKind kind, const char *name,
+                                            const char *value) {
+    (void)kind;
+    (void)value;
+    *(int *)count += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
+                     strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    return MHD_YES;
+}
+
+/* libmicrohttpd accepts two lengths, of which a proxy in front might believe the other. */
+static void read_framing(Exchange *exchange) {
+    int count = 0;
+    MHD_get_connection_values(exchange->ticket.connection, MHD_HEADER_KIND, count_framing_header,
+                              &count);
+    const char *encoding = find_header(exchange, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+    exchange->is_framing_unsound = count > 1 || (encoding && strcasecmp(encoding, "chunked") != 0);
+    if (exchange->is_framing_unsound)
+        refuse(exchange, problem_new(MHD_HTTP_BAD_REQUEST, "a body takes one Content-Length or "
+                                                           "Transfer-Encoding: chunked"));
+    const char *length = find_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    exchange->declared_bytes = length ? strtoull(length, NULL, 10) : 0;
+    check_size(exchange, exchange->declared_bytes);
+}
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                     const char *value) {
+    (void)kind;
+    Exchange *exchange = context;
+    Request *request = &exchange->ticket.request;
+    if (request->parameter_count == ROUTE_MAX_PARAMETERS) {
+        refuse(exchange, problem_new(MHD_HTTP_CONTENT_TOO_LARGE,
+                                     "a query has at most %d parameters", ROUTE_MAX_PARAMETERS));
+        return MHD_NO;
+    }
+    if (name[0] || value) /* not a stray '&' */
+        request->parameters[request->parameter_count++] = (QordParameter){name, value ? value : ""};
+    return MHD_YES;
+}
+
+/* With its NUL, which no field can hold, so that fields cannot run into each other. */
+static void digest_field(Exchange *exchange, const char *field) {
+    sha256_update(&exchange->digest, strlen(field) + 1, (const uint8_t *)field);
+}
+
+static void digest_head(Exchange *exchange) {
+    const Ticket *ticket = &exchange->ticket;
+    const Request *request = &ticket->request;
+    sha256_init(&exchange->digest);
+    digest_field(exchange, ticket->route->method);
+    digest_field(exchange, ticket->route->pattern);
+    digest_field(exchange, request->capture);
+    sha256_update(&exchange->digest, sizeof request->parameter_count,
+                  (const uint8_t *)&request->parameter_count);
+    for (size_t i = 0; i < request->parameter_count; i++) {
+        digest_field(exchange, request->parameters[i].name);
+        digest_field(exchange, request->parameters[i].value);
+    }
+}
+
+Exchange *exchange_new(const Settings *settings, struct MHD_Connection *connection,
+                       const char *method, const char *path) {
+    Exchange *exchange = calloc(1, sizeof *exchange);
+    if (!exchange)
+        return NULL;
+    Ticket *ticket = &exchange->ticket;
+    exchange->settings = settings;
+    exchange->upload_deadline_ms = clock_now_ms() + settings->upload_timeout_ms;
+    ticket->connection = connection;
+    ticket->route = route_find(method, path, ticket->request.capture, &ticket->reply);
+    read_framing(exchange);
+    if (!ticket->route)
+        return exchange;
+    exchange->takes_body = strcmp(ticket->route->method, MHD_HTTP_METHOD_POST) == 0;
+    if (exchange->takes_body)
+        MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, exchange);
+    digest_head(exchange);
+    return exchange;
+}
+
+void exchange_turn_away(Exchange *exchange, const char *reason) {
+    refuse(exchange, problem_busy(reason));
+    exchange->closes_connection = true;
+}
+
+static void release_body(void *reply) {
+    reply_release(reply);
+}
+
+static bool add_headers(const Exchange *exchange, struct MHD_Response *response) {
+    const Ticket *ticket = &exchange->ticket;
+    const Reply *reply = ticket->reply;
+    bool is_cacheable = reply->status == MHD_HTTP_OK && !ticket->route->is_instant;
+    const struct {
+        bool applies;
+        const char *name, *value;
+    } headers[] = {
+        {true, MHD_HTTP_HEADER_CONTENT_TYPE, reply->media_type},
+        /* Replies quote users' text, which a browser must never take for a page. */
+        {true, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff"},
+        {is_cacheable, "X-Cache", ticket->is_hit ? "hit" : "miss"},
+        {reply->origin == REPLY_UNSTORED, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store"},
+        {exchange->closes_connection, MHD_HTTP_HEADER_CONNECTION, "close"},
+        {reply->header_name != NULL, reply->header_name, reply->header_value},
+    };
+    for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
+        if (headers[i].applies &&
+            !MHD_add_response_header(response, headers[i].name, headers[i].value))
+            return false;
+    return true;
+}
+
+static enum MHD_Result send_reply(const Exchange *exchange) {
+    const Reply *reply = exchange->ticket.reply;
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+        reply->body.length, (void *)reply->body.bytes, release_body, (void *)reply);
+    if (!response)
+        return MHD_NO;
+    reply_retain(reply);
+    enum MHD_Result result = MHD_NO;
+    if (add_headers(exchange, response))
+        result = MHD_queue_response(exchange->ticket.connection, reply->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+/* A reply sent now closes the connection, so it is sent only if the body will not be read. */
+enum MHD_Result exchange_on_headers(Exchange *exchange) {
+    if (!exchange->ticket.reply)
+        return MHD_YES;
+    const char *expect = find_header(exchange, MHD_HTTP_HEADER_EXPECT);
+    bool client_waits = expect && strcasecmp(expect, "100-continue") == 0;
+    if (client_waits || exchange->is_framing_unsound ||
+        !is_worth_draining(exchange, exchange->declared_bytes))
+        return send_reply(exchange);
+    return MHD_YES;
+}
+
+/* No reply can be sent in the middle of a body: the only way out is to drop the connection. */
+enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t length) {
+    exchange->received_bytes += length;
+    if (!is_worth_draining(exchange, exchange->received_bytes) ||
+        clock_now_ms() > exchange->upload_deadline_ms)
+        return MHD_NO;
+    check_size(exchange, exchange->received_bytes);
+    if (exchange->ticket.reply || !exchange->takes_body)
+        return MHD_YES;
+    sha256_update(&exchange->digest, length, (const uint8_t *)bytes);
+    if (!buffer_append(&exchange->body, bytes, length))
+        refuse(exchange, &reply_out_of_memory);
+    return MHD_YES;
+}
+
+enum MHD_Result exchange_on_end(Exchange *exchange, Dispatcher *dispatcher) {
+    Ticket *ticket = &exchange->ticket;
+    if (ticket->reply)
+        return send_reply(exchange);
+    ticket->request.body = buffer_text(&exchange->body);
+    if (ticket->route->is_instant) {
+        ticket->reply = ticket->route->handle(&(Call){&ticket->request});
+        return send_reply(exchange);
+    }
+    sha256_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
+    return dispatcher_answer(dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
+}
+
+void exchange_free(Exchange *exchange) {
+    reply_release(exchange->ticket.reply);
+    buffer_free(&exchange->body);
+    free(exchange);
+}

@@ -1,0 +1,23 @@
+/* One request, from its headers to its reply. Everything here runs on the HTTP thread. */
+#ifndef QORD_HTTP_EXCHANGE_H
+#define QORD_HTTP_EXCHANGE_H
+
+#include "http/dispatcher.h"
+
+typedef struct Exchange Exchange;
+
+/* Starts on a request whose headers have arrived. NULL when out of memory. */
+Exchange *exchange_new(const Settings *settings, struct MHD_Connection *connection,
+                       const char *method, const char *path);
+/* Answers with a 503 whatever was asked, and closes the connection afterwards. */
+void exchange_turn_away(Exchange *exchange, const char *reason);
+
+/* The three kinds of call that libmicrohttpd makes to its handler, in order. Each returns what
+ * the handler should. The last comes again after a suspended connection resumes. */
+enum MHD_Result exchange_on_headers(Exchange *exchange);
+enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t length);
+enum MHD_Result exchange_on_end(Exchange *exchange, Dispatcher *dispatcher);
+
+void exchange_free(Exchange *exchange);
+
+#endif

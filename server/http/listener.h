@@ -1,0 +1,18 @@
+/* The listening socket. It is opened here rather than by libmicrohttpd, to say why that fails. */
+#ifndef QORD_HTTP_LISTENER_H
+#define QORD_HTTP_LISTENER_H
+
+#include <stdbool.h>
+
+enum { LISTENER_HOST_SIZE = 256 };
+
+typedef struct {
+    int socket;
+    char url[LISTENER_HOST_SIZE + 32]; /* with the port that was bound */
+} Listener;
+
+/* `address` is HOST:PORT, with an IPv6 host in brackets. Logs why it fails. */
+bool listener_open(Listener *listener, const char *address);
+void listener_close(Listener *listener);
+
+#endif

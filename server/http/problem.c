@@ -1,0 +1,89 @@
+#include "http/problem.h"
+
+#include <jansson.h>
+#include <microhttpd.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistr.h>
+
+#include "support/buffer.h"
+#include "support/terminal.h"
+
+#define RETRY_AFTER_S "1"
+
+static int append_json(const char *bytes, size_t length, void *buffer) {
+    return buffer_append(buffer, bytes, length) ? 0 : -1;
+}
+
+/* `reply` gives the status and any header. */
+static const Reply *describe(Reply reply, QordError error) {
+    /* jansson refuses invalid UTF-8, which a quoted path or a cut character may bring. */
+    uint8_t *bad = (uint8_t *)error.detail;
+    while ((bad = (uint8_t *)u8_check(bad, u8_strlen(bad))))
+        *bad = '?';
+
+    json_t *document = json_pack("{s:i, s:s, s:s, s:s*, s:o*, s:o*}", "status", (int)reply.status,
+                                 "title", MHD_get_reason_phrase_for(reply.status), "detail",
+                                 error.detail, "pointer", error.has_pointer ? error.pointer : NULL,
+                                 "line", error.line ? json_integer(error.line) : NULL, "column",
+                                 error.column ? json_integer(error.column) : NULL);
+    Buffer body = {0};
+    bool written = document &&
+                   json_dump_callback(document, append_json, &body, JSON_COMPACT) == 0 &&
+                   buffer_append(&body, "\n", 1);
+    reply.media_type = MEDIA_PROBLEM;
+    reply.body = buffer_text(&body);
+    const Reply *problem = written ? reply_new(reply) : &reply_out_of_memory;
+    buffer_free(&body);
+    json_decref(document);
+    return problem;
+}
+
+const Reply *problem_new(unsigned status, const char *format, ...) {
+    QordError error = {0};
+    va_list list;
+    va_start(list, format);
+    vsnprintf(error.detail, sizeof error.detail, format, list);
+    va_end(list);
+    return describe((Reply){status}, error);
+}
+
+const Reply *problem_busy(const char *detail) {
+    QordError error = {0};
+    snprintf(error.detail, sizeof error.detail, "%s", detail);
+    return describe((Reply){MHD_HTTP_SERVICE_UNAVAILABLE,
+                            .header_name = MHD_HTTP_HEADER_RETRY_AFTER,
+                            .header_value = RETRY_AFTER_S},
+                    error);
+}
+
+const Reply *problem_wrong_method(const char *allowed) {
+    QordError error = {0};
+    snprintf(error.detail, sizeof error.detail, "this path takes %s", allowed);
+    return describe((Reply){MHD_HTTP_METHOD_NOT_ALLOWED, .header_name = MHD_HTTP_HEADER_ALLOW,
+                            .header_value = allowed},
+                    error);
+}
+
+const Reply *problem_of_job(const QordJob *job) {
+    const QordError *error = qord_job_error(job);
+    switch (error->status) {
+    case QORD_UNREADABLE:
+        return describe((Reply){MHD_HTTP_BAD_REQUEST}, *error);
+    case QORD_INVALID:
+        return describe((Reply){MHD_HTTP_UNPROCESSABLE_CONTENT}, *error);
+    case QORD_TOO_LARGE:
+        return describe((Reply){MHD_HTTP_CONTENT_TOO_LARGE}, *error);
+    case QORD_NOT_FOUND:
+        return describe((Reply){MHD_HTTP_NOT_FOUND}, *error);
+    case QORD_TIMED_OUT: /* no Retry-After: the same request would take as long again */
+        return describe((Reply){MHD_HTTP_SERVICE_UNAVAILABLE}, *error);
+    case QORD_CANCELLED:
+        return problem_busy("the daemon is stopping, and cancelled the job");
+    case QORD_OK:
+    case QORD_INTERNAL:
+        break;
+    }
+    log_error("a job failed: %s", error->detail);
+    return describe((Reply){MHD_HTTP_INTERNAL_SERVER_ERROR}, *error);
+}

@@ -1,0 +1,17 @@
+/* Errors as RFC 9457 problem documents. Each function returns a reference, as reply_new does. */
+#ifndef QORD_HTTP_PROBLEM_H
+#define QORD_HTTP_PROBLEM_H
+
+#include "http/reply.h"
+
+/* The detail may quote any bytes. */
+__attribute__((format(printf, 2, 3))) const Reply *problem_new(unsigned status, const char *format,
+                                                               ...);
+/* A 503 that invites the client to try again. */
+const Reply *problem_busy(const char *detail);
+/* `allowed` is a list for the Allow header. */
+const Reply *problem_wrong_method(const char *allowed);
+/* Why a call into the library failed. */
+const Reply *problem_of_job(const QordJob *job);
+
+#endif

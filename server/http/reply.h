@@ -1,0 +1,35 @@
+/* A finished answer. It never changes, so the cache and any number of connections can share it. */
+#ifndef QORD_HTTP_REPLY_H
+#define QORD_HTTP_REPLY_H
+
+#include "qord.h"
+
+#define MEDIA_JSON "application/json"
+#define MEDIA_PROBLEM "application/problem+json"
+
+typedef enum {
+    REPLY_COMPUTED,
+    REPLY_FROM_STORE,
+    REPLY_UNSTORED /* computed, but the store could not keep it; so neither may the cache */
+} ReplyOrigin;
+
+typedef struct {
+    unsigned status;
+    const char *media_type; /* static */
+    QordText body;
+    ReplyOrigin origin;
+    const char *header_name; /* static; NULL when there is no header of the reply's own */
+    const char *header_value;
+} Reply;
+
+/* Copies the body and the header's value. Never NULL: without memory, the result is a 500. The
+ * caller holds one reference. */
+const Reply *reply_new(Reply content);
+/* From any thread. */
+const Reply *reply_retain(const Reply *reply);
+void reply_release(const Reply *reply);
+
+/* The 500 that needs no memory. Releasing it does nothing. */
+extern const Reply reply_out_of_memory;
+
+#endif

@@ -1,0 +1,79 @@
+#include "routes/call.h"
+
+#include <string.h>
+
+static QordStatus find_graph(void *store, const char *hash, char **json, size_t *length) {
+    Buffer graph = {0};
+    QordStatus status = store_get(store, STORE_GRAPH, hash, &graph);
+    *json = graph.bytes;
+    *length = graph.length;
+    return status;
+}
+
+QordSource call_source(const Call *call) {
+    const Request *request = call->request;
+    return (QordSource){.body = request->body.bytes,
+                        .body_length = request->body.length,
+                        .parameters = request->parameters,
+                        .parameter_count = request->parameter_count,
+                        .find_graph = find_graph,
+                        .find_graph_context = call->store};
+}
+
+static const Reply *store_failure(void) {
+    return problem_new(MHD_HTTP_INTERNAL_SERVER_ERROR,
+                       "the database could not be read; the daemon's log has the cause");
+}
+
+const Reply *call_stored(const Call *call, StoreItem item, const char *key,
+                         const char *media_type) {
+    Buffer body = {0};
+    QordStatus status = store_get(call->store, item, key, &body);
+    const Reply *reply = NULL;
+    if (status == QORD_OK)
+        reply = reply_new((Reply){MHD_HTTP_OK, media_type, buffer_text(&body), REPLY_FROM_STORE});
+    else if (status != QORD_NOT_FOUND)
+        reply = store_failure();
+    buffer_free(&body);
+    return reply;
+}
+
+const Reply *call_no_report(const Call *call) {
+    return problem_new(MHD_HTTP_NOT_FOUND, "no report has the id \"%s\"", call->request->capture);
+}
+
+static QordEstimate *estimate_again(const Call *call, QordText replay, const Reply **problem) {
+    QordSource source = call_source(&(Call){&(Request){.body = replay}, call->store});
+    QordRequest *request = qord_read_request(call->job, &source);
+    if (request && strcmp(qord_request_key(request)->report_id, call->request->capture) != 0) {
+        *problem = problem_new(MHD_HTTP_INTERNAL_SERVER_ERROR,
+                               "the stored request no longer leads to this report");
+        return NULL;
+    }
+    QordEstimate *estimate = request ? qord_estimate(call->job, request) : NULL;
+    if (!estimate)
+        *problem = problem_of_job(call->job);
+    return estimate;
+}
+
+QordEstimate *call_replay(const Call *call, const Reply **problem) {
+    const char *id = call->request->capture;
+    Buffer version = {0}, replay = {0};
+    QordEstimate *estimate = NULL;
+    QordStatus status = store_get(call->store, STORE_ESTIMATOR_VERSION, id, &version);
+    if (status == QORD_OK)
+        status = store_get(call->store, STORE_REPLAY, id, &replay);
+
+    if (status != QORD_OK)
+        *problem = status == QORD_NOT_FOUND ? call_no_report(call) : store_failure();
+    else if (strcmp(buffer_text(&version).bytes, qord_estimator_version()) != 0)
+        *problem = problem_new(MHD_HTTP_CONFLICT,
+                               "the report was made by estimator %s, and this is %s, whose "
+                               "hardware may differ: estimate the graph again",
+                               buffer_text(&version).bytes, qord_estimator_version());
+    else
+        estimate = estimate_again(call, buffer_text(&replay), problem);
+    buffer_free(&replay);
+    buffer_free(&version);
+    return estimate;
+}

@@ -1,0 +1,49 @@
+/* A route is one handler and one row of the table in table.c. */
+#ifndef QORD_ROUTES_ROUTE_H
+#define QORD_ROUTES_ROUTE_H
+
+#include <microhttpd.h>
+
+#include "http/problem.h"
+#include "store/store.h"
+
+enum { ROUTE_CAPTURE_SIZE = 128, ROUTE_MAX_PARAMETERS = 64 };
+
+/* All that a handler may know of a request. Only a POST has parameters and a body. */
+typedef struct {
+    char capture[ROUTE_CAPTURE_SIZE]; /* what stood for the pattern's {name} */
+    QordParameter parameters[ROUTE_MAX_PARAMETERS];
+    size_t parameter_count;
+    QordText body;
+} Request;
+
+typedef struct {
+    const Request *request;
+    /* NULL for an instant route. */
+    Store *store;
+    QordJob *job;
+} Call;
+
+/* Returns a reference, never NULL. Unless the route is instant, a 200 is kept in memory and given
+ * again for the same request, so it must follow from the request alone. */
+typedef const Reply *Handler(const Call *call);
+
+typedef struct {
+    const char *method;
+    const char *pattern; /* as in openapi.yaml, with at most one {name} */
+    Handler *handle;
+    const char *help;
+    bool is_instant; /* runs on the HTTP thread, so it must not parse, wait or use the store */
+} Route;
+
+/* Ends with a NULL method. */
+extern const Route route_table[];
+
+/* Finds the route and fills `capture`. Otherwise returns NULL, and a 404 or 405 in `refusal`. */
+const Route *route_find(const char *method, const char *path, char capture[ROUTE_CAPTURE_SIZE],
+                        const Reply **refusal);
+
+Handler handle_bundle, handle_estimate, handle_evaluate, handle_graph, handle_health,
+    handle_openapi, handle_report, handle_schema, handle_sv, handle_targets;
+
+#endif

@@ -1,0 +1,56 @@
+#include "routes/route.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const Route route_table[] = {
+    {"POST", "/estimate", handle_estimate, "estimate a graph on a target"},
+    {"POST", "/evaluate", handle_evaluate, "run a graph on frames of input"},
+    {"GET", "/reports/{id}", handle_report, "an earlier report"},
+    {"GET", "/reports/{id}/sv", handle_sv, "its SystemVerilog"},
+    {"GET", "/reports/{id}/bundle.tar", handle_bundle, "that, and the files that go with it"},
+    {"GET", "/graphs/{hash}", handle_graph, "an earlier graph, in canonical form"},
+    {"GET", "/targets", handle_targets, "the known parts and boards"},
+    {"GET", "/healthz", handle_health, "whether the daemon is up", .is_instant = true},
+    {"GET", "/openapi.yaml", handle_openapi, "this interface, in OpenAPI 3.1", .is_instant = true},
+    {"GET", "/schema/{name}", handle_schema, "a JSON Schema that it names", .is_instant = true},
+    {0},
+};
+
+static bool path_matches(const char *pattern, const char *path, char capture[ROUTE_CAPTURE_SIZE]) {
+    size_t prefix = strcspn(pattern, "{");
+    capture[0] = '\0';
+    if (!pattern[prefix])
+        return strcmp(pattern, path) == 0;
+    if (strncmp(pattern, path, prefix) != 0)
+        return false;
+    const char *segment = path + prefix;
+    size_t length = strcspn(segment, "/");
+    if (length == 0 || length >= ROUTE_CAPTURE_SIZE)
+        return false;
+    memcpy(capture, segment, length);
+    capture[length] = '\0';
+    return strcmp(strchr(pattern, '}') + 1, segment + length) == 0;
+}
+
+const Route *route_find(const char *method, const char *path, char capture[ROUTE_CAPTURE_SIZE],
+                        const Reply **refusal) {
+    char allowed[64] = "";
+    if (strcmp(method, "HEAD") == 0)
+        method = "GET";
+    for (const Route *route = route_table; route->method; route++) {
+        if (!path_matches(route->pattern, path, capture))
+            continue;
+        if (strcmp(route->method, method) == 0)
+            return route;
+        size_t length = strlen(allowed);
+        snprintf(allowed + length, sizeof allowed - length, "%s%s%s", length ? ", " : "",
+                 route->method, strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
+    }
+    *refusal =
+        allowed[0]
+            ? problem_wrong_method(allowed)
+            : problem_new(MHD_HTTP_NOT_FOUND,
+                          "no route has the path \"%.200s\"; /openapi.yaml lists them", path);
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* A fixed set of worker threads behind a bounded first-in, first-out queue. */
+#ifndef QORD_SUPPORT_POOL_H
+#define QORD_SUPPORT_POOL_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Pool Pool;
+
+/* Both functions are called once, on a worker. */
+typedef struct {
+    /* Should give up soon after `cancel` is raised, which it may be from the start. */
+    void (*run)(void *context, const atomic_bool *cancel);
+    /* Called once the task has given up its place, so that a client who is told here and asks again
+     * at once is not turned away by its own last task. */
+    void (*finish)(void *context);
+    void *context;
+} PoolTask;
+
+typedef enum { POOL_ACCEPTED, POOL_FULL, POOL_STOPPING } PoolAdmission;
+
+/* Holds up to `workers + queue_length` tasks. NULL when memory or threads run out. */
+Pool *pool_new(size_t workers, size_t queue_length);
+/* Never waits. From any thread. */
+PoolAdmission pool_submit(Pool *pool, PoolTask task);
+/* Refuses new tasks, gives the accepted ones `grace_ms`, raises their cancel flag, and returns when
+ * all have finished. */
+void pool_stop(Pool *pool, int64_t grace_ms);
+/* Stops the pool, without grace, if that has not been done. */
+void pool_free(Pool *pool);
+
+#endif
