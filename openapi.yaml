@@ -1,0 +1,260 @@
+openapi: 3.1.0
+info:
+  title: qord
+  version: 0.1.0
+  summary: Estimates the FPGA resources of a design, and emits the hardware it estimated.
+  description: >
+    The same request always gets the same bytes. Errors are RFC 9457 problem documents. Every GET
+    also answers HEAD. An unknown path is a 404, and a known one with another method a 405.
+servers:
+  - url: /
+security: []
+
+paths:
+  /estimate:
+    post:
+      operationId: estimate
+      summary: Estimate a graph on a target
+      description: >
+        A design that does not fit is a 200 with `fits: false`. A query parameter takes the place
+        of the body's field. The request's Content-Type is not looked at.
+      parameters: &request-parameters
+        - {name: target, in: query, schema: {type: string}, description: 'A SKU, part or board.'}
+        - name: clock_mhz
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/target/properties/clock_mhz'}
+        - name: minimize
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/minimize'}
+        - name: max_interval_cycles
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/max_interval_cycles'}
+        - name: model
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/model'}
+        - name: prefer_uram_above_bits
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/prefer_uram_above_bits'}
+        - name: max_lut_utilization
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/max_lut_utilization'}
+        - name: word_length
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/word_length'}
+        - name: input_range
+          in: query
+          explode: false
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/input_range'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: schema/estimate-request.json}
+      responses:
+        '200': {$ref: '#/components/responses/Report'}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /evaluate:
+    post:
+      operationId: evaluate
+      summary: Run a graph on frames of input
+      description: Bit-exact with the SystemVerilog. State carries from frame to frame.
+      parameters: *request-parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: schema/evaluate-request.json}
+      responses:
+        '200':
+          description: The frames of each output.
+          headers: &cache-header
+            X-Cache: {$ref: '#/components/headers/X-Cache'}
+          content:
+            application/json:
+              schema: {$ref: schema/evaluation.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /reports/{id}:
+    get:
+      operationId: getReport
+      summary: An earlier report
+      parameters:
+        - $ref: '#/components/parameters/ReportId'
+      responses:
+        '200': {$ref: '#/components/responses/Report'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /reports/{id}/sv:
+    get:
+      operationId: getSystemVerilog
+      summary: A report's SystemVerilog
+      description: Made on the first request, and kept. A report of the coarse model has none.
+      parameters:
+        - $ref: '#/components/parameters/ReportId'
+      responses:
+        '200':
+          description: One self-contained file.
+          headers: *cache-header
+          content:
+            text/plain:
+              schema: {type: string}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/OtherEstimator'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /reports/{id}/bundle.tar:
+    get:
+      operationId: getBundle
+      summary: A report's SystemVerilog and the files that go with it
+      parameters:
+        - $ref: '#/components/parameters/ReportId'
+      responses:
+        '200':
+          description: One folder, named after the top module.
+          headers: *cache-header
+          content:
+            application/x-tar: {}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/OtherEstimator'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /graphs/{hash}:
+    get:
+      operationId: getGraph
+      summary: An earlier graph, in canonical form
+      parameters:
+        - {name: hash, in: path, required: true, schema: {$ref: 'schema/common.json#/$defs/hash'}}
+      responses:
+        '200':
+          description: The graph. Posting it gives the same hash.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/graph.json}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /targets:
+    get:
+      operationId: listTargets
+      summary: The known parts and boards
+      responses:
+        '200':
+          description: Each device, with its budgets.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/targets.json}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the daemon is up
+      description: Answered without a worker, so also while the queue is full.
+      responses:
+        '200':
+          description: It is.
+          content:
+            application/json:
+              schema: {$ref: schema/health.json}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      summary: This document
+      responses:
+        '200':
+          description: OpenAPI 3.1.
+          content:
+            application/yaml: {}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /schema/{name}:
+    get:
+      operationId: getSchema
+      summary: A JSON Schema that this document names
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}, example: report.json}
+      responses:
+        '200':
+          description: JSON Schema 2020-12.
+          content:
+            application/schema+json:
+              schema: {type: object}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+components:
+  parameters:
+    ReportId:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: 'schema/common.json#/$defs/report_id'}
+
+  headers:
+    X-Cache:
+      description: '`miss` when the reply was computed for this request.'
+      required: true
+      schema: {enum: [hit, miss]}
+
+  responses:
+    Report:
+      description: The report.
+      headers:
+        X-Cache: {$ref: '#/components/headers/X-Cache'}
+        Cache-Control:
+          description: Present when the database could not keep the report, so its id is unknown.
+          schema: {const: no-store}
+      content:
+        application/json:
+          schema: {$ref: schema/report.json}
+    Unreadable:
+      description: The body is not JSON. `line` and `column` give the place.
+      content: &problem
+        application/problem+json:
+          schema: {$ref: schema/problem.json}
+    NotFound:
+      description: No such report, graph or schema. For a `graph_hash`, send the graph again.
+      content: *problem
+    OtherEstimator:
+      description: The report is from another estimator version. Estimate the graph again.
+      content: *problem
+    TooLarge:
+      description: The body, a tensor or the job's memory is past a limit.
+      content: *problem
+    Invalid:
+      description: Readable but wrong. `pointer` gives the place.
+      content: *problem
+    Internal:
+      description: A fault in the daemon or its database.
+      content: *problem
+    Unavailable:
+      description: The daemon is full or stopping, or the job passed its deadline.
+      headers:
+        Retry-After:
+          description: Seconds. Absent after a deadline, where the same request would fail again.
+          schema: {type: string, pattern: '^[0-9]+$'}
+      content: *problem
