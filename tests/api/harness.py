@@ -1,0 +1,162 @@
+"""Runs the real program, which the environment variable QORD names."""
+
+import contextlib
+import dataclasses
+import http.client
+import json
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import contract
+
+QORD = os.path.abspath(os.environ.get("QORD", contract.ROOT / "build" / "qord"))
+# Only turns a hang into a failure. No test depends on how long anything takes.
+PATIENCE_S = 120
+
+
+def run_qord(*arguments, stdin=b"", **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    return subprocess.run([QORD, *map(str, arguments)], input=stdin, stderr=subprocess.PIPE,
+                          timeout=PATIENCE_S, check=False, **options)
+
+
+def encode(document):
+    return json.dumps(document).encode()
+
+
+@dataclasses.dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage = dataclasses.field(repr=False)
+    body: bytes
+
+    @classmethod
+    def read(cls, response):
+        with response:
+            return cls(response.status, response.headers, response.read())
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def cache(self):
+        return self.headers["X-Cache"]
+
+
+class Pending:
+    """A request that has been sent whole. `select` can wait on it."""
+
+    def __init__(self, connection, method, url, body):
+        self.connection, self.method, self.url = connection, method, url
+        connection.request(method, url, body)
+
+    def fileno(self):
+        return self.connection.sock.fileno()
+
+    def reply(self):
+        """Every reply is held against openapi.yaml."""
+        with contextlib.closing(self.connection):
+            reply = Reply.read(self.connection.getresponse())
+        contract.check_reply(self.method, self.url, reply)
+        return reply
+
+
+class Daemon:
+    def __init__(self, db, *flags):
+        self.db = db
+        self.log_path = db.with_suffix(".log")
+        with self.log_path.open("ab") as log:
+            self.process = subprocess.Popen(
+                [QORD, "serve", "--listen", "127.0.0.1:0", "--db", db, *map(str, flags)],
+                stdout=subprocess.PIPE, stderr=log)
+        with self.process.stdout as output:
+            announcement = output.readline()
+        match = re.fullmatch(rb"listening on http://127\.0\.0\.1:([1-9]\d*)\n", announcement)
+        if not match:
+            self.kill()
+            raise AssertionError(f"the daemon said {announcement!r}\n{self.log}")
+        self.address = ("127.0.0.1", int(match[1]))
+
+    @property
+    def log(self):
+        return self.log_path.read_text(encoding="utf-8", errors="replace")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def wait(self):
+        """A sanitizer's finding also shows here, as a failed exit."""
+        try:
+            status = self.process.wait(PATIENCE_S)
+        finally:
+            self.kill()
+        assert status == 0, f"the daemon ended with {status}\n{self.log}"
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process.returncode is None:
+            self.process.send_signal(how)
+            self.wait()
+
+    def connect(self):
+        return http.client.HTTPConnection(*self.address, timeout=PATIENCE_S)
+
+    def send(self, method, url, body=None):
+        return Pending(self.connect(), method, url, body)
+
+    def get(self, url):
+        return self.send("GET", url).reply()
+
+    def post(self, url, document):
+        """Takes bytes, or a document that must match the schema if the daemon accepts it."""
+        is_bytes = isinstance(document, bytes)
+        reply = self.send("POST", url, document if is_bytes else encode(document)).reply()
+        if reply.status == 200 and not is_bytes:
+            contract.check_request("POST", url, document)
+        return reply
+
+    def estimate(self, document, query=""):
+        reply = self.post("/estimate" + query, document)
+        assert reply.status == 200, reply
+        return reply
+
+    def sql(self, statement, *values):
+        with contextlib.closing(sqlite3.connect(self.db)) as db, db:
+            return db.execute(statement, values).fetchall()
+
+    @contextlib.contextmanager
+    def writes_held(self):
+        """Takes the database's write lock, which keeps each new estimate on its worker."""
+        with contextlib.closing(sqlite3.connect(self.db)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield
+
+
+class QordTest(unittest.TestCase):
+    """Gives each test a folder of its own, and stops the daemons that it starts."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="qord-api-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.db = self.folder / "qord.db"
+
+    def start(self, *flags):
+        daemon = Daemon(self.db, *flags)
+        self.addCleanup(daemon.stop)
+        return daemon
+
+
+class DaemonTest(QordTest):
+    """For tests that need one daemon with the usual settings."""
+
+    def setUp(self):
+        super().setUp()
+        self.daemon = self.start()

@@ -1,0 +1,207 @@
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "store/migrate.h"
+#include "store/store.h"
+#include "testing.h"
+
+#define TEXT(literal) ((QordText){(literal), sizeof(literal) - 1})
+#define AWKWARD_NAME "x'); DROP TABLE reports; --"
+
+typedef struct {
+    char folder[64], path[96];
+    Store *store;
+    sqlite3 *db; /* the test's own view of the file */
+} Fixture;
+
+static int make_fixture(void **state) {
+    static Fixture fixture;
+    fixture = (Fixture){"/tmp/qord-store-XXXXXX"};
+    *state = &fixture;
+    if (!mkdtemp(fixture.folder))
+        return -1;
+    snprintf(fixture.path, sizeof fixture.path, "%s/test.db", fixture.folder);
+    return sqlite3_open(fixture.path, &fixture.db);
+}
+
+/* Fails if a log was left beside the file, since the folder is then not empty. */
+static int free_fixture(void **state) {
+    Fixture *fixture = *state;
+    sqlite3_close(fixture->db);
+    store_close(fixture->store);
+    return unlink(fixture->path) || rmdir(fixture->folder);
+}
+
+static Store *reopen(Fixture *fixture) {
+    store_close(fixture->store);
+    fixture->store = store_open(fixture->path);
+    return fixture->store;
+}
+
+static void run_sql(Fixture *fixture, const char *sql) {
+    assert_int_equal(sqlite3_exec(fixture->db, sql, NULL, NULL, NULL), SQLITE_OK);
+}
+
+static void assert_query(Fixture *fixture, const char *sql, const char *expected) {
+    sqlite3_stmt *statement;
+    assert_int_equal(sqlite3_prepare_v2(fixture->db, sql, -1, &statement, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_step(statement), SQLITE_ROW);
+    assert_string_equal((const char *)sqlite3_column_text(statement, 0), expected);
+    sqlite3_finalize(statement);
+}
+
+static bool holds(Store *store, StoreItem item, const char *key, const char *expected) {
+    Buffer value = {0};
+    bool is_same = store_get(store, item, key, &value) == QORD_OK &&
+                   strcmp(buffer_text(&value).bytes, expected) == 0;
+    buffer_free(&value);
+    return is_same;
+}
+
+/* A report of the graph whose hash is "g". */
+static bool put(Store *store, const char *id, QordText graph, const char *body) {
+    QordKey key = {
+        .graph_hash = "g", .sku = "ZU3EG", .settings_hash = "s", .graph_name = AWKWARD_NAME};
+    snprintf(key.report_id, sizeof key.report_id, "%s", id);
+    return store_put_report(
+        store, &(StoredReport){&key, "v1", graph, TEXT("replay"), {body, strlen(body)}});
+}
+
+static void keeps_everything_across_a_restart(void **state) {
+    Store *store = reopen(*state);
+    assert_true(put(store, "r", TEXT("graph"), "report"));
+    assert_int_equal(store_get(store, STORE_SV, "r", NULL), QORD_NOT_FOUND);
+    assert_true(store_put_sv(store, "r", TEXT("module")));
+
+    store = reopen(*state);
+    assert_true(holds(store, STORE_GRAPH, "g", "graph"));
+    assert_true(holds(store, STORE_GRAPH_PRESENCE, "g", ""));
+    assert_true(holds(store, STORE_REPORT, "r", "report"));
+    assert_true(holds(store, STORE_REPLAY, "r", "replay"));
+    assert_true(holds(store, STORE_ESTIMATOR_VERSION, "r", "v1"));
+    assert_true(holds(store, STORE_SV, "r", "module"));
+    for (int item = 0; item < STORE_ITEM_COUNT; item++)
+        assert_int_equal(store_get(store, item, "' OR ''='", NULL), QORD_NOT_FOUND);
+}
+
+static void commits_before_it_returns(void **state) {
+    assert_true(put(reopen(*state), "r", TEXT("graph"), "report"));
+    assert_query(*state, "SELECT graph_hash || sku || settings_hash FROM reports", "gZU3EGs");
+    assert_query(*state, "SELECT graph_name FROM reports", AWKWARD_NAME);
+    assert_query(*state, "PRAGMA journal_mode", "wal");
+    assert_query(*state, "PRAGMA auto_vacuum", "2");
+}
+
+static void the_first_row_stands(void **state) {
+    Store *store = reopen(*state);
+    assert_true(put(store, "r", TEXT("graph"), "first"));
+    assert_true(put(store, "r", TEXT("other"), "second"));
+    assert_true(holds(store, STORE_REPORT, "r", "first"));
+    assert_true(holds(store, STORE_GRAPH, "g", "graph"));
+}
+
+static void refuses_rows_that_lead_nowhere(void **state) {
+    Store *store = reopen(*state);
+    assert_false(put(store, "r", (QordText){0}, "report"));
+    assert_false(store_put_sv(store, "r", TEXT("module")));
+    assert_true(put(store, "r", TEXT("graph"), "report"));
+    assert_true(put(store, "r2", (QordText){0}, "report"));
+}
+
+static void a_failed_write_leaves_nothing(void **state) {
+    Store *store = reopen(*state);
+    run_sql(*state,
+            "CREATE TRIGGER fault BEFORE INSERT ON reports BEGIN SELECT raise(ABORT, 'no'); END");
+    assert_false(put(store, "r", TEXT("graph"), "report"));
+    run_sql(*state, "DROP TRIGGER fault");
+    assert_int_equal(store_get(store, STORE_GRAPH, "g", NULL), QORD_NOT_FOUND);
+    assert_true(put(store, "r", TEXT("graph"), "report"));
+}
+
+static void refuses_a_newer_database(void **state) {
+    Fixture *fixture = *state;
+    assert_non_null(reopen(fixture));
+    run_sql(fixture, "PRAGMA user_version = 9999");
+    assert_null(reopen(fixture));
+    assert_query(fixture, "PRAGMA user_version", "9999");
+}
+
+static void leaves_another_programs_database_alone(void **state) {
+    run_sql(*state, "CREATE TABLE recipes (name)");
+    assert_null(reopen(*state));
+    assert_query(*state, "SELECT group_concat(name) FROM sqlite_schema", "recipes");
+    assert_query(*state, "PRAGMA journal_mode", "delete");
+}
+
+static void applies_only_missing_migrations_each_all_or_nothing(void **state) {
+    Fixture *fixture = *state;
+    EmbeddedFile files[] = {
+        {"0001_a.sql", "CREATE TABLE t (n); INSERT INTO t VALUES (1); -- no newline"},
+        {"0002_b.sql", "INSERT INTO t VALUES (10); INSERT INTO absent VALUES (0);"},
+        {0}};
+    assert_false(migrate(fixture->db, fixture->path, files));
+    assert_query(fixture, "PRAGMA user_version", "1");
+
+    files[1] = (EmbeddedFile){"0003_skips_one.sql", "INSERT INTO t VALUES (100);"};
+    assert_false(migrate(fixture->db, fixture->path, files));
+
+    files[1] = (EmbeddedFile){"0002_b.sql", "INSERT INTO t VALUES (1000);"};
+    assert_true(migrate(fixture->db, fixture->path, files));
+    assert_query(fixture, "PRAGMA user_version", "2");
+    assert_query(fixture, "SELECT sum(n) FROM t", "1001");
+}
+
+enum { THREADS = 4, REPORTS_EACH = 50 };
+
+typedef struct {
+    pthread_t thread;
+    Store *store;
+    int number, read_back_count;
+} Client;
+
+static void *write_and_read_back(void *argument) {
+    Client *client = argument;
+    for (int i = 0; i < REPORTS_EACH; i++) {
+        char id[QORD_REPORT_ID_CHARS];
+        snprintf(id, sizeof id, "%d-%d", client->number, i);
+        client->read_back_count +=
+            put(client->store, id, TEXT("graph"), id) && holds(client->store, STORE_REPORT, id, id);
+    }
+    return NULL;
+}
+
+static void each_thread_reads_what_it_wrote(void **state) {
+    Store *store = reopen(*state);
+    Client clients[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        clients[i] = (Client){.store = store, .number = i};
+        assert_int_equal(pthread_create(&clients[i].thread, NULL, write_and_read_back, &clients[i]),
+                         0);
+    }
+    int read_back_count = 0;
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(clients[i].thread, NULL);
+        read_back_count += clients[i].read_back_count;
+    }
+    assert_int_equal(read_back_count, THREADS * REPORTS_EACH);
+}
+
+#define STORE_TEST(test) cmocka_unit_test_setup_teardown(test, make_fixture, free_fixture)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(keeps_everything_across_a_restart),
+        STORE_TEST(commits_before_it_returns),
+        STORE_TEST(the_first_row_stands),
+        STORE_TEST(refuses_rows_that_lead_nowhere),
+        STORE_TEST(a_failed_write_leaves_nothing),
+        STORE_TEST(refuses_a_newer_database),
+        STORE_TEST(leaves_another_programs_database_alone),
+        STORE_TEST(applies_only_missing_migrations_each_all_or_nothing),
+        STORE_TEST(each_thread_reads_what_it_wrote),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
