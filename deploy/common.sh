@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# The packages and the build, for deploy/quickstart.sh, tests/run.sh and .ci/run to source.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+declare -A packages_for=(
+    [build]="build-essential cmake ninja-build pkg-config libmicrohttpd-dev libjansson-dev
+             libsqlite3-dev nettle-dev libgmp-dev libunistring-dev libarchive-dev curl"
+    [tests]="libcmocka-dev verilator yosys ccache python3-jsonschema python3-yaml"
+    [lint]="clang-format clang-tidy shellcheck flake8 mypy"
+)
+
+# install_missing GROUP...: installs the Debian packages of those groups that are not there yet.
+install_missing() {
+    local group package wanted=() missing=() as_root=()
+    for group; do
+        # shellcheck disable=SC2206  # a list of words
+        wanted+=(${packages_for[$group]})
+    done
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here. Going on as if the likes of these were installed:" >&2
+        echo "  ${wanted[*]}" >&2
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    echo "Installing ${missing[*]}"
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    # One broken source fails the update, though the others may have all that is needed.
+    "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying all the same" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE_OPTION...]: a folder that is set up already keeps its generator.
+configure() {
+    local folder=$1
+    shift
+    CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" --log-level=WARNING "$@"
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+    local folder=$1
+    shift
+    cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}"
+}
+
+# run_unittest FOLDER [OPTION...]: in Debian's Python, which has Debian's modules, where it exists.
+run_unittest() {
+    local python=/usr/bin/python3
+    [[ -x $python ]] || python=python3
+    (cd "$root/$1" && "${PYTHON:-$python}" -m unittest discover "${@:2}")
+}
