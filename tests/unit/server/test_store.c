@@ -83,7 +83,7 @@ static void keeps_everything_across_a_restart(void **state) {
     assert_true(holds(store, STORE_REPLAY, "r", "replay"));
     assert_true(holds(store, STORE_ESTIMATOR_VERSION, "r", "v1"));
     assert_true(holds(store, STORE_SV, "r", "module"));
-    for (int item = 0; item < STORE_ITEM_COUNT; item++)
+    for (StoreItem item = 0; item < STORE_ITEM_COUNT; item++)
         assert_int_equal(store_get(store, item, "' OR ''='", NULL), QORD_NOT_FOUND);
 }
 
