@@ -45,11 +45,32 @@ void exact_add_product(Exact *exact, Int128 a, Int128 b, int fraction) {
     add_term(exact, fraction);
 }
 
+void exact_set_dot(Exact *exact, Vector a, Vector b, int64_t count) {
+    int fraction = a.type.fraction + b.type.fraction;
+    bool fits_machine = a.type.bits + b.type.bits + ceil_log2(count) < 127;
+    Int128 sum = 0;
+    exact_set(exact, 0, fraction);
+    for (int64_t i = 0; i < count; i++) {
+        Int128 left = type_raw(a.type, a.words[i * a.stride]);
+        Int128 right = type_raw(b.type, b.words[i * b.stride]);
+        if (fits_machine)
+            sum += left * right;
+        else
+            exact_add_product(exact, left, right, fraction);
+    }
+    exact_add(exact, sum, fraction);
+}
+
+void exact_floor(Exact *exact, int fraction) {
+    refine(exact, fraction);
+    mpz_fdiv_q_2exp(exact->raw, exact->raw, (mp_bitcnt_t)(exact->fraction - fraction));
+    exact->fraction = fraction;
+}
+
 int64_t exact_fit(Exact *exact, Type type, Fit fit) {
     if (fit.rounding == ROUND_NEAREST)
         exact_add(exact, 1, type.fraction + 1);
-    refine(exact, type.fraction);
-    mpz_fdiv_q_2exp(exact->raw, exact->raw, (mp_bitcnt_t)(exact->fraction - type.fraction));
+    exact_floor(exact, type.fraction);
 
     /* Counted from the type's lowest value, the words in range are those of `bits` bits. */
     assign(exact->term, type_min_raw(type));

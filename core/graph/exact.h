@@ -19,6 +19,15 @@ void exact_clear(Exact *exact);
 void exact_set(Exact *exact, Int128 raw, int fraction);
 void exact_add(Exact *exact, Int128 raw, int fraction);
 void exact_add_product(Exact *exact, Int128 a, Int128 b, int fraction);
+typedef struct {
+    const int64_t *words;
+    int64_t stride;
+    Type type;
+} Vector;
+
+void exact_set_dot(Exact *exact, Vector a, Vector b, int64_t count);
+/* Drops the bits below 2^-fraction. */
+void exact_floor(Exact *exact, int fraction);
 /* The word of `type` for the value, which is spent. */
 int64_t exact_fit(Exact *exact, Type type, Fit fit);
 /* Brings one word to another type. */

@@ -177,6 +177,11 @@ static bool verify_node(Job *job, Node *node) {
         if (node->inputs[i]->type.stream_length && !node->op->takes_bitstreams)
             return node_refuse_input(job, node, i, "%s needs numbers, and \"%s\" is a bitstream",
                                      node->op->name, node->inputs[i]->id);
+    for (int i = 0; i < node->input_count; i++)
+        if (node->inputs[i]->op == &op_output)
+            return node_refuse_input(job, node, i,
+                                     "\"%s\" is an output; name the node that feeds it",
+                                     node->inputs[i]->id);
     if (node->settings[SETTING_MULTIPLIER].given && !node->op->multiplies)
         return node_refuse(job, node, "multiplier", "%s has no multiplier", node->op->name);
     if (!node->op->verify(job, node) || !settle_type(job, node))

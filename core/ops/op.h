@@ -56,6 +56,8 @@ struct Op {
     CoarseCost (*coarse)(const Node *node);
     /* The weights, [n_outputs, n_inputs], where the node is a matrix layer. May be NULL. */
     const Node *(*weights)(const Node *node);
+    /* What the user should know about this node, or NULL. May be NULL. */
+    const char *(*advice)(Job *job, const Node *node);
 };
 
 extern const Op op_input, op_constant, op_output;
@@ -72,6 +74,17 @@ static inline Int128 frame_operand(const Frame *frame, int input, int64_t index)
     return type_raw(operand->type, frame->inputs[input][index % node_words(operand)]);
 }
 
+/* The same, brought to `type` as the node brings its result. Uses the frame's scratch number. */
+static inline int64_t frame_operand_as(const Frame *frame, int input, int64_t index, Type type) {
+    return exact_convert(frame->exact, (int64_t)frame_operand(frame, input, index),
+                         frame->node->inputs[input]->type, type, node_fit(frame->node));
+}
+
+/* For loops whose every turn is long: looks at the deadline now and then. */
+static inline bool frame_alive(const Frame *frame, int64_t turn) {
+    return turn % 256 != 255 || job_alive(frame->job);
+}
+
 /* Rules that several ops share. */
 bool verify_like_operand(Job *job, Node *node);
 /* The result has the largest operand's shape, and the others repeat into it. */
@@ -81,6 +94,20 @@ bool verify_repeats(Job *job, const Node *node, int first);
 Range range_of_operand(const Node *node);
 Range range_of_product(Range a, Range b);
 Range range_of_type(Type type);
+/* Brings the first operand to the node's type. */
+void evaluate_conversion(const Frame *frame);
+
+/* The rules of a matrix layer, whose first two inputs are x and the weights. */
+bool verify_matrix_layer(Job *job, Node *node);
+/* Sets the frame's scratch number to element `index` of w x. */
+void evaluate_matrix_row(const Frame *frame, int64_t index);
+Range range_of_matrix_layer(const Node *node);
+CoarseCost coarse_matrix_layer(const Node *node);
+const Node *second_input(const Node *node);
+
+/* The rules of an op that has one neuron for each element. */
+int64_t neuron_state_words(const Node *node);
+const char *neuron_advice(Job *job, const Node *node);
 
 /* The attributes of inputs and constants, which other passes read. */
 enum { INPUT_RANGE };

@@ -47,3 +47,11 @@ Range range_of_product(Range a, Range b) {
 Range range_of_type(Type type) {
     return (Range){type_real(type, type_min_raw(type)), type_real(type, type_max_raw(type))};
 }
+
+void evaluate_conversion(const Frame *frame) {
+    const Node *node = frame->node;
+    Type from = node->inputs[0]->type;
+    for (int64_t i = 0; i < node_words(node); i++)
+        frame->result[i] =
+            exact_convert(frame->exact, frame->inputs[0][i], from, node->type, node_fit(node));
+}

@@ -117,6 +117,8 @@ bool target_unlisted(Job *job, Family family, const char *part, Target *target) 
     *target = (Target){NULL,     copy,   job_format(job, "%s:%s", family_names[family], part),
                        copy,     family, default_clock_mhz(family),
                        no_budget};
+    if (family == FAMILY_7SERIES)
+        target->budget.of[RESOURCE_URAM] = 0;
     return !job_failed(job);
 }
 

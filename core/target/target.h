@@ -68,7 +68,7 @@ typedef struct {
 /* Finds a SKU, part, board or target_name. Leaves `target->sku` NULL when there is none. */
 bool target_find(Job *job, const char *name, Target *target);
 bool target_of_device(Job *job, const Device *device, const char *part, Target *target);
-/* A part that is not listed. It has no budgets. */
+/* A part that is not listed. It has no budgets, but no 7-series part has UltraRAM. */
 bool target_unlisted(Job *job, Family family, const char *part, Target *target);
 const char *target_nearest_name(const char *name);
 

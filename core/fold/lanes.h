@@ -1,0 +1,32 @@
+/* The lane counts that a unit may have, and the least that they can cost. */
+#ifndef QORD_FOLD_LANES_H
+#define QORD_FOLD_LANES_H
+
+#include "fold/score.h"
+#include "hardware/design.h"
+
+/* A lane count is lean when one lane fewer would take more steps. */
+typedef enum {
+    BREADTH_LEAN, /* lean counts, and only just enough of them */
+    BREADTH_WIDE, /* every pair of lean counts */
+    BREADTH_ALL
+} Breadth;
+
+typedef struct {
+    Breadth breadth;
+    int64_t interval_cycles;
+    int64_t most_lanes;     /* bounds lanes.in * lanes.out, but for a cheap corner */
+    const int64_t *matches; /* counts worth trying though not lean, ascending; ends with 0 */
+} LaneLimits;
+
+/* Returns false to stop. */
+typedef bool (*LanesVisitor)(void *context, Lanes lanes);
+
+/* False when the visitor stopped it. */
+bool lanes_visit(const Unit *unit, const LaneLimits *limits, LanesVisitor visit, void *context);
+/* A lower bound on what the unit takes within that interval. */
+Score lanes_floor(const Unit *unit, int64_t interval_cycles);
+Lanes lanes_fastest(const Unit *unit);
+Lanes lanes_slowest(const Unit *unit);
+
+#endif

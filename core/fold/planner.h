@@ -1,0 +1,27 @@
+/* Chooses the lanes and the memories of every unit, for one goal, within the budgets. */
+#ifndef QORD_FOLD_PLANNER_H
+#define QORD_FOLD_PLANNER_H
+
+#include "hardware/design.h"
+
+typedef enum { GOAL_INTERVAL, GOAL_LATENCY, GOAL_DSP, GOAL_LUT, GOAL_BRAM } Goal;
+
+typedef struct {
+    Goal goal;
+    int64_t max_interval_cycles; /* or UNLIMITED */
+    double max_lut_utilization;
+    double effort; /* scales the bound on the search's work */
+} Wish;
+
+typedef struct {
+    const Fold *folds; /* by unit index */
+    bool is_optimal;
+    int64_t lower_bound; /* on the goal's figure; block RAM in halves */
+    /* Where no plan that fits is fast enough: the least interval that does fit, or 0. */
+    int64_t fitting_interval_cycles;
+} Folding;
+
+/* Where nothing fits, gives the nearest plan. Ties go to fewer DSPs, then to less of the rest. */
+bool plan_folding(const Design *design, const Wish *wish, Folding *folding);
+
+#endif

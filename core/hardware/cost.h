@@ -1,0 +1,30 @@
+/* What a folded and scheduled design takes, piece by piece. The planner adds up the same pieces. */
+#ifndef QORD_HARDWARE_COST_H
+#define QORD_HARDWARE_COST_H
+
+#include "schedule/schedule.h"
+
+typedef struct {
+    Resources converter, fifo;
+} LinkCost;
+
+typedef struct {
+    Resources *nodes; /* by node index */
+    LinkCost *links;  /* as Design.links */
+    Resources total;
+    Tally tally; /* of the whole design */
+} DesignCost;
+
+typedef struct {
+    Path path;
+    const Node *node;
+} CriticalPath;
+
+/* With the handshakes that join its operands and fork its result; without its memories. */
+void tally_unit(Tally *tally, const Unit *unit, Lanes lanes);
+bool cost_design(const Design *design, const Fold *folds, const Schedule *schedule,
+                 DesignCost *cost);
+bool find_critical_path(const Design *design, const Fold *folds, const Schedule *schedule,
+                        CriticalPath *critical);
+
+#endif

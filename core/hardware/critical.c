@@ -1,0 +1,65 @@
+/* The longest path between registers: through a unit's data, a link, a memory, or back along the
+ * ready signals, which only a FIFO cuts. */
+#include "hardware/cost.h"
+#include "hardware/table.h"
+
+static void offer(CriticalPath *critical, Path path, const Unit *unit) {
+    Path longer = path_longer(critical->path, path);
+    if (!critical->node || longer.cell_ps != critical->path.cell_ps)
+        *critical = (CriticalPath){longer, unit->node};
+}
+
+/* Fills in when each operand arrives. `departures` has that for each unit's result. */
+static void trace_unit(const Unit *unit, const Fold *fold, const Schedule *schedule,
+                       Path *departures, CriticalPath *critical) {
+    Path arrivals[UNIT_MAX_OPERANDS] = {PATH_REGISTER};
+    for (int i = 0; i < unit->operand_count; i++) {
+        const Operand *operand = &unit->operands[i];
+        arrivals[i] = PATH_REGISTER;
+        if (operand->value.source) {
+            const Link *link = &schedule->links[operand->link];
+            arrivals[i] = link_arrival(link, operand, departures[operand->value.source->index]);
+            offer(critical, link_path(link, operand), unit);
+        } else if (operand->memory >= 0) {
+            arrivals[i] = memory_output_path(unit_memory_shape(unit, operand->memory, fold->lanes),
+                                             operand_storage(operand, fold));
+        }
+    }
+    for (int m = 0; m < unit->memory_count; m++)
+        offer(critical,
+              memory_read_path(unit_memory_shape(unit, m, fold->lanes), (Storage)fold->storage[m]),
+              unit);
+    offer(critical, unit->kind->path(unit, fold, arrivals), unit);
+    departures[unit->index] = unit->kind->role == ROLE_CONSTANT ? arrivals[0] : PATH_REGISTER;
+}
+
+/* How many register bits a unit's readiness depends on. `widths` has that for later units. */
+static int64_t ready_width(const Unit *unit, Lanes lanes, const Schedule *schedule,
+                           const int64_t *widths) {
+    int64_t width = 1 + unit->kind->latency(unit, lanes) + unit->stream_count;
+    for (int i = 0; i < unit->readers.count; i++) {
+        const Operand *operand = unit->readers.items[i];
+        const Link *link = &schedule->links[operand->link];
+        width += link->depth ? 2 * (ceil_log2(link->depth) + 1) : widths[operand->reader->index];
+    }
+    return min_i64(width, INT32_MAX);
+}
+
+bool find_critical_path(const Design *design, const Fold *folds, const Schedule *schedule,
+                        CriticalPath *critical) {
+    int count = design->units.count;
+    Path *departures = JOB_NEW(design->job, Path, count);
+    int64_t *widths = JOB_NEW(design->job, int64_t, count);
+    if (!departures || !widths)
+        return false;
+    *critical = (CriticalPath){0};
+    for (int i = 0; i < count; i++)
+        trace_unit(design_unit(design, i), &folds[i], schedule, departures, critical);
+    for (int i = count - 1; i >= 0; i--) {
+        const Unit *unit = design_unit(design, i);
+        widths[i] = ready_width(unit, folds[i].lanes, schedule, widths);
+        offer(critical, path_then(path_then(PATH_REGISTER, path_gate(widths[i])), path_luts(1)),
+              unit);
+    }
+    return true;
+}

@@ -1,0 +1,218 @@
+#include "hardware/link.h"
+
+enum { FIFO_CYCLES = 2, FIFO_LEAST_DEPTH = 2 };
+
+/* Whether a row's last beat completes both a full wide beat and the short one after it. */
+static bool completes_two(int64_t length, int64_t from, int64_t to) {
+    return length % to > 0 && (ceil_div(length, from) - 1) * from < length / to * to;
+}
+
+static void choose_converter(Link *link, int64_t length) {
+    int64_t from = link->from_lanes, to = link->to_lanes;
+    if (to < from) {
+        link->converter = CONVERTER_NARROW;
+    } else if (to > from) {
+        link->converter = to % from == 0 || to == length ? CONVERTER_GATHER : CONVERTER_WIDEN;
+        link->converter_cycles =
+            1 + (link->converter == CONVERTER_WIDEN && completes_two(length, from, to));
+    }
+}
+
+/* Where streams meet, the early one has to wait. An input that feeds nothing else can wait
+ * outside. A constant's stream starts with the first input, which must then be taken at once. */
+static bool must_queue(const Link *link, const Operand *operand) {
+    const Unit *source = operand->value.source;
+    bool waits_outside = source->kind->role == ROLE_INPUT && source->readers.count == 1 &&
+                         link->converter == CONVERTER_NONE && !source->design->has_constant_source;
+    return operand->reader->stream_count > 1 && !waits_outside;
+}
+
+static MemoryShape bank_shape(const Link *link, const Operand *operand) {
+    return (MemoryShape){link->depth, link->fifo_lanes * operand->value.stream.type.bits};
+}
+
+static Storage fifo_storage(const Link *link, const Operand *operand) {
+    const Design *design = operand->reader->design;
+    /* Up to one LUT's depth, block RAM never pays. */
+    if (!design->policy.buffers_use_blocks || link->depth <= 64)
+        return STORAGE_DISTRIBUTED;
+    Tally in_luts = {design->target->family}, in_blocks = in_luts;
+    tally_ram(&in_luts, bank_shape(link, operand), STORAGE_DISTRIBUTED);
+    tally_ram(&in_blocks, bank_shape(link, operand), STORAGE_BLOCK);
+    return in_luts.logic[LOGIC_RAM] + in_luts.logic[LOGIC_SELECT] >
+                   (double)(LUTS_PER_HALF_BLOCK * in_blocks.bram)
+               ? STORAGE_BLOCK
+               : STORAGE_DISTRIBUTED;
+}
+
+void link_reserve(Link *link, const Operand *operand, int64_t words) {
+    if (words <= link->depth)
+        return;
+    link->depth = (int64_t)1 << ceil_log2(words);
+    link->storage = fifo_storage(link, operand);
+}
+
+static void choose_replay(Link *link, const Operand *operand, Lanes lanes) {
+    const Unit *reader = operand->reader;
+    int64_t rows = operand->value.stream.rows, words = link->row_words;
+    switch (operand->access) {
+    case ACCESS_ROWS:
+        link->passes = reader->in_length ? unit_out_steps(reader, lanes) : 1;
+        link->run_words = words;
+        link->commit_words = link->converter == CONVERTER_NARROW ? words : 1;
+        break;
+    case ACCESS_REPEAT:
+        link->passes = reader->result.rows / rows;
+        link->run_words = link->commit_words = rows * words;
+        break;
+    case ACCESS_SCALAR:
+        link->passes = unit_frame_cycles(reader, lanes);
+        link->run_words = link->commit_words = 1;
+        break;
+    case ACCESS_MATRIX:
+        link->banks = lanes.out;
+        link->passes = reader->result.rows;
+        link->run_words = ceil_div(rows, lanes.out) * words;
+        link->commit_words = rows * words;
+        break;
+    }
+}
+
+Link link_between(const Operand *operand, int64_t from_lanes, Lanes reader_lanes) {
+    int64_t length = operand->value.stream.length;
+    Link link = {from_lanes, operand->access == ACCESS_SCALAR ? 1 : reader_lanes.in, .banks = 1};
+    choose_converter(&link, length);
+    link.fifo_lanes = max_i64(link.from_lanes, link.to_lanes);
+    link.row_words = ceil_div(length, link.fifo_lanes);
+    choose_replay(&link, operand, reader_lanes);
+
+    bool waits_for_all = operand->access != ACCESS_ROWS || link.converter == CONVERTER_NARROW;
+    link.lead_cycles = link.converter_cycles;
+    if (waits_for_all || link.passes > 1) {
+        /* One run is written while the one before is read. */
+        link_reserve(&link, operand, 2 * link.run_words);
+        link.lead_cycles += FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) -
+                            (waits_for_all ? 1 : link.row_words);
+    } else if (must_queue(&link, operand)) {
+        link_reserve(&link, operand, FIFO_LEAST_DEPTH);
+        link.lead_cycles += FIFO_CYCLES;
+    }
+    return link;
+}
+
+int64_t link_awaited_row(const Operand *operand, int64_t step) {
+    return operand->access == ACCESS_ROWS ? step : operand->value.stream.rows - 1;
+}
+
+int64_t link_words_freed(const Link *link, const Operand *operand, int64_t step) {
+    if (operand->access == ACCESS_ROWS)
+        return (step + 1) * link->row_words;
+    return step == operand->reader->result.rows - 1 ? link->run_words : 0;
+}
+
+/* How many different windows a converter chooses among. */
+static int64_t converter_ways(const Link *link, int64_t length) {
+    int64_t period = link->from_lanes / gcd_i64(link->from_lanes, link->to_lanes);
+    return link->converter == CONVERTER_NARROW  ? min_i64(ceil_div(length, link->to_lanes), period)
+           : link->converter == CONVERTER_WIDEN ? min_i64(length / link->to_lanes, period)
+                                                : 1;
+}
+
+static void tally_gather(Tally *tally, int64_t from, int64_t to, int64_t length, int64_t bits) {
+    int64_t slots = ceil_div(to, from), beats = ceil_div(length, from);
+    tally->ff += (double)(to * bits + slots + 1);
+    tally->logic[LOGIC_CONTROL] += (double)slots + 3;
+    tally_counter(tally, beats % slots ? beats : 1);
+}
+
+static void tally_widen(Tally *tally, const Link *link, int64_t length, int64_t bits) {
+    int64_t from = link->from_lanes, to = link->to_lanes, common = gcd_i64(from, to);
+    int64_t ways = converter_ways(link, length), rest = length % to;
+    int count_bits = ceil_log2(to / common);
+    bool sets_aside = link->converter_cycles > 1;
+    tally->ff += (double)((to + from - common + (sets_aside ? rest : 0)) * bits) + count_bits + 2 +
+                 sets_aside;
+    tally->logic[LOGIC_CONTROL] += count_bits + 5;
+    tally_counter(tally, ceil_div(length, from));
+    tally_counter(tally, ways);
+    tally_select(tally, ways, (to - rest) * bits);
+    tally_select(tally, ways + 1, rest * bits);
+}
+
+static void tally_narrow(Tally *tally, const Link *link, int64_t length, int64_t bits) {
+    int64_t from = link->from_lanes, to = link->to_lanes;
+    int64_t ways = converter_ways(link, length), beats = ceil_div(length, to);
+    /* Only what a later beat reads of the wide beat before is kept. */
+    int64_t carried = 0;
+    for (int64_t wide = 1; wide * from < length && wide <= to; wide++)
+        carried = max_i64(carried, wide * from % to);
+    tally->ff += (double)(carried * bits);
+    tally->logic[LOGIC_CONTROL] += 2;
+    tally_counter(tally, beats);
+    tally_counter(tally, ways == beats ? 1 : ways);
+    tally_select(tally, ways, to * bits);
+}
+
+void tally_converter(Tally *tally, const Link *link, const Operand *operand) {
+    const Stream *stream = &operand->value.stream;
+    if (link->converter == CONVERTER_GATHER)
+        tally_gather(tally, link->from_lanes, link->to_lanes, stream->length, stream->type.bits);
+    else if (link->converter == CONVERTER_WIDEN)
+        tally_widen(tally, link, stream->length, stream->type.bits);
+    else if (link->converter == CONVERTER_NARROW)
+        tally_narrow(tally, link, stream->length, stream->type.bits * link->banks);
+}
+
+/* rtl/qord_pointer.sv, over the plain counter that it replaces. */
+static void tally_pointer(Tally *tally, int bits, int64_t words, int64_t passes) {
+    tally->ff += bits;
+    tally->logic[LOGIC_CONTROL] += bits + 1;
+    tally_counter(tally, words);
+    tally_counter(tally, passes);
+}
+
+void tally_fifo(Tally *tally, const Link *link, const Operand *operand) {
+    if (!link->depth)
+        return;
+    int bits = ceil_log2(link->depth) + 1;
+    Tally bank = {tally->family};
+    tally_ram(&bank, bank_shape(link, operand), link->storage);
+    tally_add(tally, &bank, link->banks);
+    tally->ff += 2 * bits + 1;
+    tally->logic[LOGIC_CONTROL] += 2 * (double)ceil_div(bits, 3) + 4;
+    if (link->commit_words > 1) {
+        tally->ff += bits;
+        tally_counter(tally, link->commit_words);
+    }
+    if (link->passes > 1)
+        tally_pointer(tally, bits, link->run_words, link->passes);
+    if (link->banks > 1) {
+        tally_pointer(tally, bits, link->row_words, operand->value.stream.rows);
+        tally->ff += (double)link->banks;
+        tally->logic[LOGIC_CONTROL] += (double)link->banks;
+    }
+}
+
+static Path converter_output(const Link *link, const Operand *operand) {
+    return path_select(converter_ways(link, operand->value.stream.length) +
+                       (link->converter == CONVERTER_WIDEN));
+}
+
+Path link_arrival(const Link *link, const Operand *operand, Path departure) {
+    if (link->depth)
+        departure = memory_output_path(bank_shape(link, operand), link->storage);
+    else if (link->converter != CONVERTER_NONE)
+        departure = PATH_REGISTER;
+    bool converts_last = link->converter == CONVERTER_NARROW || !link->depth;
+    return converts_last ? path_then(departure, converter_output(link, operand)) : departure;
+}
+
+Path link_path(const Link *link, const Operand *operand) {
+    Path path = path_then(PATH_REGISTER, converter_output(link, operand));
+    if (!link->depth)
+        return path;
+    int bits = ceil_log2(link->depth) + 1;
+    Path pointers = path_longer(path_adder(bits), path_gate(2 * bits));
+    path = path_longer(path, path_then(path_then(PATH_REGISTER, pointers), path_luts(1)));
+    return path_longer(path, memory_read_path(bank_shape(link, operand), link->storage));
+}

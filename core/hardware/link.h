@@ -1,0 +1,39 @@
+/* What stands between a unit's result and an operand that reads it. In order, and each only where
+ * needed: a converter to more lanes, a FIFO that can repeat rows, and a converter to fewer.
+ *
+ * Only a FIFO ever makes its producer wait, which is what lets the schedule be exact. */
+#ifndef QORD_HARDWARE_LINK_H
+#define QORD_HARDWARE_LINK_H
+
+#include "hardware/design.h"
+
+typedef enum { CONVERTER_NONE, CONVERTER_GATHER, CONVERTER_WIDEN, CONVERTER_NARROW } Converter;
+
+typedef struct {
+    int64_t from_lanes, to_lanes;
+    Converter converter;
+    int converter_cycles;
+    int64_t lead_cycles; /* from the last beat that a step needs to the step's own last beat */
+
+    /* The FIFO, as the parameters of rtl/qord_fifo.sv. A depth of 0 means that there is none. */
+    int64_t depth, fifo_lanes, row_words, commit_words, run_words, passes, banks;
+    Storage storage;
+} Link;
+
+/* The FIFO gets the depth that a plain chain needs. */
+Link link_between(const Operand *operand, int64_t from_lanes, Lanes reader_lanes);
+/* Deepens the FIFO to hold that many words. */
+void link_reserve(Link *link, const Operand *operand, int64_t words);
+/* The last row of the operand that a step of its reader waits for. */
+int64_t link_awaited_row(const Operand *operand, int64_t step);
+/* How many of the frame's words the FIFO has let go once that step is over. */
+int64_t link_words_freed(const Link *link, const Operand *operand, int64_t step);
+
+void tally_converter(Tally *tally, const Link *link, const Operand *operand);
+void tally_fifo(Tally *tally, const Link *link, const Operand *operand);
+/* When a beat reaches the reader, given when it leaves the producer. */
+Path link_arrival(const Link *link, const Operand *operand, Path departure);
+/* The longest path that ends inside the link. */
+Path link_path(const Link *link, const Operand *operand);
+
+#endif

@@ -1,0 +1,44 @@
+#include "hardware/parameters.h"
+
+#include <inttypes.h>
+
+enum { WRAP_COLUMN = 76 };
+
+static void begin(Parameters *parameters, const char *name, const char *suffix) {
+    Text *text = parameters->text;
+    bool wraps = parameters->count == 0 || text->length - parameters->line_start > WRAP_COLUMN;
+    text_print(text, "%s%s", parameters->count++ ? "," : " #(", wraps ? "\n" : " ");
+    if (wraps)
+        parameters->line_start = text->length;
+    text_print(text, "%s.%s%s(", wraps ? "      " : "", name, suffix);
+}
+
+void parameter_number(Parameters *parameters, const char *name, int64_t value) {
+    begin(parameters, name, "");
+    text_print(parameters->text, "%" PRId64 ")", value);
+}
+
+void parameter_flag(Parameters *parameters, const char *name, bool value) {
+    begin(parameters, name, "");
+    text_print(parameters->text, "1'b%d)", value);
+}
+
+void parameter_word(Parameters *parameters, const char *name, int bits, int64_t word) {
+    begin(parameters, name, "");
+    text_print(parameters->text, "%d'd%" PRIu64 ")", bits,
+               (uint64_t)word & (UINT64_MAX >> (64 - bits)));
+}
+
+void parameter_type(Parameters *parameters, const char *prefix, Type type) {
+    begin(parameters, prefix, "_BITS");
+    text_print(parameters->text, "%d)", type.bits);
+    begin(parameters, prefix, "_SIGNED");
+    text_print(parameters->text, "1'b%d)", type.is_signed);
+}
+
+void parameter_fit(Parameters *parameters, int exact_fraction, Type result, Fit fit) {
+    parameter_number(parameters, "SHIFT", exact_fraction - result.fraction);
+    parameter_type(parameters, "OUT", result);
+    parameter_flag(parameters, "NEAREST", fit.rounding == ROUND_NEAREST);
+    parameter_flag(parameters, "WRAP", fit.overflow == OVERFLOW_WRAP);
+}

@@ -1,0 +1,58 @@
+#include "hardware/path.h"
+
+enum {
+    LUT_PS = 400,         /* a LUT6 takes 127 to 642, by pin */
+    CARRY_ENTRY_PS = 970, /* the LUT, into the chain and out of it */
+    CARRY4_PS = 114,
+    NET_PS = 550 /* an allowance: no router was run */
+};
+
+/* Yosys has no delays for UltraScale+. This ratio is that of the families' default clocks. */
+static const double family_scales[FAMILY_COUNT] = {
+    [FAMILY_7SERIES] = 1.0, [FAMILY_ULTRASCALE_PLUS] = 0.4};
+
+static int routed_ps(Path path) {
+    return path.cell_ps + path.nets * NET_PS;
+}
+
+Path path_longer(Path a, Path b) {
+    return routed_ps(b) > routed_ps(a) ? b : a;
+}
+
+Path path_luts(int levels) {
+    return (Path){levels * LUT_PS, levels};
+}
+
+Path path_gate(int64_t inputs) {
+    int levels = 0;
+    for (; inputs > 1; inputs = ceil_div(inputs, 6))
+        levels++;
+    return path_luts(levels);
+}
+
+Path path_select(int64_t ways) {
+    return path_luts((ceil_log2(ways) + 1) / 2);
+}
+
+Path path_adder(int bits) {
+    return (Path){CARRY_ENTRY_PS + (int)ceil_div(bits, 4) * CARRY4_PS, 1};
+}
+
+Path path_fit(Type from, Type to, Fit fit) {
+    Path path = {0};
+    if (fit.rounding == ROUND_NEAREST && from.fraction > to.fraction)
+        path = path_adder(max_int(from.bits - from.fraction + to.fraction, 1));
+    if (fit.overflow == OVERFLOW_SATURATE && type_can_overflow(from, to, fit.rounding)) {
+        int excess = (from.bits - from.fraction) - (to.bits - to.fraction);
+        path = path_then(path, path_gate(2 * max_int(excess, 0) + 2));
+    }
+    return path;
+}
+
+double path_cell_ns(Path path, Family family) {
+    return path.cell_ps * family_scales[family] / 1000;
+}
+
+double path_ns(Path path, Family family) {
+    return routed_ps(path) * family_scales[family] / 1000;
+}

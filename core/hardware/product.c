@@ -1,0 +1,128 @@
+#include "hardware/product.h"
+
+/* Yosys's mul2dsp: a DSP takes signed operands of these widths, and wider ones are cut into
+ * 17-bit limbs. It leaves products under 9 bits in LUTs. */
+enum { NARROW_PORT_BITS = 18, LIMB_BITS = 17, LEAST_DSP_PRODUCT_BITS = 9 };
+static const int wide_port_bits[FAMILY_COUNT] = {
+    [FAMILY_7SERIES] = 25, [FAMILY_ULTRASCALE_PLUS] = 27};
+/* An operand of two bits makes one adder, which is not worth a DSP. */
+enum { LEAST_DSP_OPERAND_BITS = 3 };
+
+bool product_wants_dsp(Multiplier choice, Type a, Type b) {
+    if (choice != MULTIPLIER_AUTO)
+        return choice == MULTIPLIER_DSP;
+    return min_int(a.bits, b.bits) >= LEAST_DSP_OPERAND_BITS &&
+           a.bits + b.bits >= LEAST_DSP_PRODUCT_BITS;
+}
+
+static int rows_of(Type b) {
+    return b.bits == 1 && b.is_signed ? 2 : b.bits;
+}
+
+int product_stages(Type b, bool in_dsp) {
+    return in_dsp ? 1 : max_int(ceil_log2(rows_of(b)) - 1, 1);
+}
+
+static int signed_bits(Type type) {
+    return type.bits + !type.is_signed;
+}
+
+static int64_t limbs(int bits, int port_bits) {
+    return 1 + ceil_div(max_int(bits - port_bits, 0), LIMB_BITS);
+}
+
+static int64_t dsps_for(int a_bits, int b_bits, Family family) {
+    return limbs(max_int(a_bits, b_bits), wide_port_bits[family]) *
+           limbs(min_int(a_bits, b_bits), NARROW_PORT_BITS);
+}
+
+int64_t product_dsps(const Product *product, Family family) {
+    return product->in_dsp ? dsps_for(signed_bits(product->a), signed_bits(product->b), family) : 0;
+}
+
+bool product_absorbs(const Product *product, Family family) {
+    return family == FAMILY_7SERIES && product_dsps(product, family) == 1;
+}
+
+static void tally_in_dsps(Tally *tally, int64_t dsps, int bits, int stages) {
+    bool absorbs = tally->family == FAMILY_7SERIES;
+    tally->dsp += dsps;
+    /* On 7-series, pairs of limbs add up along the DSPs' own cascade. */
+    int64_t adders = absorbs ? (dsps - 1) / 2 : dsps - 1;
+    tally->logic[LOGIC_ADDER] += (double)adders * max_int(bits - LIMB_BITS, 0);
+    tally->ff += bits * max_int(stages - (absorbs && dsps == 1), 0);
+}
+
+/* `rows` has a bit for each row that can be other than zero. Only the first level of adders has
+ * the rows' AND gates in front of it. */
+static void tally_rows(Tally *tally, const Product *product, uint64_t rows, bool gated) {
+    int count = rows_of(product->b), levels = ceil_log2(count);
+    int row_bits = product->a.bits + (product->b.is_signed && !product->a.is_signed);
+    int in_tree = min_int(product->stages, levels), sum_bits = rows ? row_bits : 0;
+    if (count == 1 && gated)
+        tally->logic[LOGIC_PRODUCT] += product->stages ? 0 : row_bits;
+    for (int level = 1; level <= levels; level++) {
+        int span = 1 << level;
+        for (int first = 0; first < count; first += span) {
+            uint64_t mine = rows >> first & (UINT64_MAX >> (64 - span));
+            if (!mine)
+                continue;
+            bool adds = mine >> span / 2 && mine << (64 - span / 2);
+            int reach = 64 - __builtin_clzll(mine) - __builtin_ctzll(mine);
+            sum_bits = row_bits + (reach > 1 ? reach : 0);
+            if (adds)
+                tally->logic[gated ? LOGIC_PRODUCT : LOGIC_ADDER] +=
+                    row_bits * (gated && level == 1 ? 2 : 1);
+            if (level > levels - in_tree)
+                tally->ff += sum_bits;
+        }
+    }
+    tally->ff += sum_bits * (product->stages - in_tree);
+}
+
+void tally_product(Tally *tally, const Product *product, int64_t copies) {
+    Tally one = {tally->family};
+    if (product->in_dsp)
+        tally_in_dsps(&one, product_dsps(product, tally->family),
+                      type_of_product(product->a, product->b).bits, product->stages);
+    else
+        tally_rows(&one, product, UINT64_MAX >> (64 - rows_of(product->b)), true);
+    tally_add(tally, &one, copies);
+}
+
+static uint64_t bit_pattern(Type type, int64_t word) {
+    return (uint64_t)word & (UINT64_MAX >> (64 - rows_of(type)));
+}
+
+int set_bits(Type type, int64_t word) {
+    return __builtin_popcountll(bit_pattern(type, word));
+}
+
+void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int64_t copies) {
+    Tally one = {tally->family};
+    Int128 raw = type_raw(product->b, word);
+    int word_bits = 1;
+    while (raw >> (word_bits - 1) != 0 && raw >> (word_bits - 1) != -1)
+        word_bits++;
+    int bits =
+        min_int(signed_bits(product->a) + word_bits, type_of_product(product->a, product->b).bits);
+    if (!product->in_dsp)
+        tally_rows(&one, product, bit_pattern(product->b, word), false);
+    else if (raw > 0 && (raw & (raw - 1)) == 0)
+        one.ff += product->a.bits * product->stages;
+    else if (raw != 0)
+        tally_in_dsps(&one, dsps_for(signed_bits(product->a), word_bits, tally->family), bits,
+                      product->stages);
+    tally_add(tally, &one, copies);
+}
+
+Path product_path(const Product *product, Family family) {
+    int bits = product->a.bits + product->b.bits;
+    Path path = product->in_dsp ? PATH_DSP : path_luts(1);
+    int levels = ceil_log2(product->in_dsp ? product_dsps(product, family) : rows_of(product->b));
+    int unregistered = product->in_dsp ? 0 : max_int(min_int(product->stages, levels) - 1, 0);
+    for (int level = 0; level < levels - unregistered; level++)
+        path =
+            path_then(path, path_adder(product->in_dsp ? bits - LIMB_BITS : product->a.bits + 2));
+    return path;
+}

@@ -1,0 +1,31 @@
+/* One multiplier: rtl/qord_multiply.sv. */
+#ifndef QORD_HARDWARE_PRODUCT_H
+#define QORD_HARDWARE_PRODUCT_H
+
+#include "graph/graph.h"
+#include "hardware/path.h"
+#include "hardware/tally.h"
+
+typedef struct {
+    Type a, b; /* in LUTs, each bit of b selects a row */
+    bool in_dsp;
+    int stages;
+} Product;
+
+/* Under `auto`, the declared widths decide. */
+bool product_wants_dsp(Multiplier choice, Type a, Type b);
+/* The stages that keep it within the default clocks. */
+int product_stages(Type b, bool in_dsp);
+int64_t product_dsps(const Product *product, Family family);
+/* Whether the registers around it, and one adder after it, go inside its DSP. */
+bool product_absorbs(const Product *product, Family family);
+void tally_product(Tally *tally, const Product *product, int64_t copies);
+/* The same where b is a fixed word, which synthesis folds in. */
+void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int64_t copies);
+/* From its operands to its first register, or to its result when it has no stages. */
+Path product_path(const Product *product, Family family);
+
+/* The rows that a fixed word leaves of a multiplier in LUTs. */
+int set_bits(Type type, int64_t word);
+
+#endif

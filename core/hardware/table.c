@@ -1,0 +1,118 @@
+#include "hardware/table.h"
+
+#include "ops/op.h"
+
+bool table_narrow(Job *job, Value *value) {
+    Type *type = &value->stream.type;
+    int64_t count = value->stream.rows * value->stream.length;
+    uint64_t any = 0, magnitudes = 0;
+    bool has_negative = false;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t word = value->words[i];
+        bool is_negative = type->is_signed && word < 0;
+        any |= (uint64_t)word;
+        magnitudes |= (uint64_t)(is_negative ? ~word : word);
+        has_negative |= is_negative;
+    }
+    int zeros = any ? __builtin_ctzll(any) : 0;
+    if (zeros > 0) {
+        int64_t *words = JOB_NEW(job, int64_t, count);
+        if (!words)
+            return false;
+        for (int64_t i = 0; i < count; i++)
+            words[i] = (int64_t)(type_raw(*type, value->words[i]) >> zeros);
+        value->words = words;
+    }
+    int bits = (magnitudes >> zeros ? 64 - __builtin_clzll(magnitudes >> zeros) : 0) + has_negative;
+    *type = (Type){max_int(bits, 1), type->fraction - zeros, has_negative, 0};
+    return true;
+}
+
+TableShape table_shape(const Operand *operand, Lanes lanes) {
+    const Stream *stream = &operand->value.stream;
+    if (operand->access == ACCESS_SCALAR)
+        return (TableShape){1, 1};
+    if (operand->access == ACCESS_MATRIX)
+        return (TableShape){lanes.in * lanes.out,
+                            ceil_div(stream->rows, lanes.out) * ceil_div(stream->length, lanes.in)};
+    int64_t across = operand->taken ? lanes.out : lanes.in;
+    return (TableShape){across, stream->rows * ceil_div(stream->length, across)};
+}
+
+int64_t table_element(const Operand *operand, Lanes lanes, int64_t word, int64_t lane) {
+    const Stream *stream = &operand->value.stream;
+    if (operand->access == ACCESS_SCALAR)
+        return 0;
+    int64_t across = operand->taken ? lanes.out : lanes.in;
+    int64_t down = operand->access == ACCESS_MATRIX ? lanes.out : 1;
+    int64_t row_words = ceil_div(stream->length, across);
+    int64_t row = word / row_words * down + lane % down;
+    int64_t column = word % row_words * across + lane / down;
+    return row < stream->rows && column < stream->length ? row * stream->length + column : -1;
+}
+
+static Storage written_storage(const Operand *table) {
+    const Node *constant = table ? table->value.constant : NULL;
+    return constant ? (Storage)constant->attributes[CONSTANT_STORAGE].integer : STORAGE_AUTO;
+}
+
+bool table_is_fixed(const Operand *operand, Lanes lanes) {
+    return operand->value.words && written_storage(operand) <= STORAGE_DISTRIBUTED &&
+           table_shape(operand, lanes).depth == 1;
+}
+
+MemoryShape unit_memory_shape(const Unit *unit, int memory, Lanes lanes) {
+    const Operand *table = unit->memories[memory];
+    if (!table)
+        return (MemoryShape){unit_frame_beats(unit, lanes), lanes.out * unit->state_bits};
+    TableShape shape = table_shape(table, lanes);
+    return (MemoryShape){shape.depth, shape.lanes * table->value.stream.type.bits};
+}
+
+bool unit_memory_prefers_ultra(const Unit *unit, int memory) {
+    const Operand *table = unit->memories[memory];
+    if (!table || written_storage(table) != STORAGE_AUTO)
+        return false;
+    const Node *constant = table->value.constant;
+    return node_words(constant) * constant->type.bits >= unit->design->policy.uram_from_bits;
+}
+
+int unit_memory_choices(const Unit *unit, int memory, Lanes lanes, Storage choices[3]) {
+    Storage written = written_storage(unit->memories[memory]);
+    int count = 0;
+    choices[count++] = written == STORAGE_AUTO ? STORAGE_DISTRIBUTED : written;
+    if (written != STORAGE_AUTO || unit_memory_shape(unit, memory, lanes).depth == 1)
+        return count;
+    if (target_has(unit->design->target, RESOURCE_BRAM))
+        choices[count++] = STORAGE_BLOCK;
+    if (unit_memory_prefers_ultra(unit, memory))
+        choices[count++] = STORAGE_ULTRA;
+    return count;
+}
+
+/* rtl/qord_state.sv */
+static void tally_state(Tally *tally, MemoryShape shape, Storage storage) {
+    if (shape.depth == 1) {
+        tally->ff += (double)shape.bits;
+        return;
+    }
+    tally_ram(tally, shape, storage);
+    tally_counter(tally, shape.depth);
+    tally_counter(tally, shape.depth);
+    tally_select(tally, 2, shape.bits);
+    tally->ff += 2;
+}
+
+void tally_unit_memory(Tally *tally, const Unit *unit, int memory, Lanes lanes, Storage storage) {
+    MemoryShape shape = unit_memory_shape(unit, memory, lanes);
+    if (!unit->memories[memory]) {
+        tally_state(tally, shape, storage);
+        return;
+    }
+    tally_rom(tally, shape, storage);
+    tally_counter(tally, shape.depth);
+    if (storage == STORAGE_ULTRA) {
+        tally->ff += 2;
+        tally->logic[LOGIC_CONTROL] += 4;
+    }
+}

@@ -1,0 +1,35 @@
+/* A unit's memories: a table for each constant operand, whose words come out in the order of
+ * use, and the state that it keeps from frame to frame. */
+#ifndef QORD_HARDWARE_TABLE_H
+#define QORD_HARDWARE_TABLE_H
+
+#include "hardware/design.h"
+
+typedef struct {
+    int64_t lanes, depth;
+} TableShape;
+
+/* Gives a constant with values the narrowest type that holds them all. */
+bool table_narrow(Job *job, Value *value);
+TableShape table_shape(const Operand *operand, Lanes lanes);
+/* The index of the constant's element in a lane of a word, or -1 for padding. */
+int64_t table_element(const Operand *operand, Lanes lanes, int64_t word, int64_t lane);
+/* Whether the operand is one known word, which synthesis folds into the logic that uses it. */
+bool table_is_fixed(const Operand *operand, Lanes lanes);
+
+MemoryShape unit_memory_shape(const Unit *unit, int memory, Lanes lanes);
+/* Lists where the memory may go, and returns how many places that is. */
+int unit_memory_choices(const Unit *unit, int memory, Lanes lanes, Storage choices[3]);
+/* Whether the policy wants the memory in UltraRAM. */
+bool unit_memory_prefers_ultra(const Unit *unit, int memory);
+void tally_unit_memory(Tally *tally, const Unit *unit, int memory, Lanes lanes, Storage storage);
+
+static inline Storage operand_storage(const Operand *operand, const Fold *fold) {
+    return operand->memory < 0 ? STORAGE_DISTRIBUTED : (Storage)fold->storage[operand->memory];
+}
+
+static inline Storage state_storage(const Unit *unit, const Fold *fold) {
+    return (Storage)fold->storage[unit->memory_count - 1];
+}
+
+#endif

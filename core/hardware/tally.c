@@ -1,0 +1,74 @@
+#include "hardware/tally.h"
+
+#include <math.h>
+
+const char *const logic_names[LOGIC_COUNT] = {"ram",     "control", "adder",  "accumulator",
+                                              "product", "fit",     "select", "table"};
+
+Resources tally_resources(const Tally *tally) {
+    double luts = 0;
+    for (int kind = 0; kind < LOGIC_COUNT; kind++)
+        luts += tally->logic[kind] * logic_coefficients[tally->family][kind];
+    return (Resources){
+        {(int64_t)(luts + 0.5), (int64_t)(tally->ff + 0.5), tally->dsp, tally->bram, tally->uram}};
+}
+
+void tally_add(Tally *sum, const Tally *part, int64_t copies) {
+    for (int kind = 0; kind < LOGIC_COUNT; kind++)
+        sum->logic[kind] += part->logic[kind] * (double)copies;
+    sum->ff += part->ff * (double)copies;
+    sum->dsp += part->dsp * copies;
+    sum->bram += part->bram * copies;
+    sum->uram += part->uram * copies;
+}
+
+/* The increment rides the carry chain, so the LUTs are those of the comparison and the reset. */
+void tally_counter(Tally *tally, int64_t count) {
+    int bits = ceil_log2(count);
+    tally->ff += bits;
+    if (bits > 0)
+        tally->logic[LOGIC_CONTROL] += 1 + (double)ceil_div(bits, 5);
+}
+
+void tally_pipeline(Tally *tally, int stages) {
+    tally->ff += stages;
+    tally->logic[LOGIC_CONTROL] += stages + 1;
+}
+
+/* A LUT6 chooses among four, so each one removes three ways. */
+void tally_select(Tally *tally, int64_t ways, int64_t bits) {
+    tally->logic[LOGIC_SELECT] += (double)ceil_div(ways - 1, 3) * (double)bits;
+}
+
+static bool rounds(Type from, Type to, Fit fit) {
+    return fit.rounding == ROUND_NEAREST && from.fraction > to.fraction;
+}
+
+static bool saturates(Type from, Type to, Fit fit) {
+    return fit.overflow == OVERFLOW_SATURATE && type_can_overflow(from, to, fit.rounding);
+}
+
+int fitted_register_bits(Type from, Type to, Fit fit) {
+    int shift = from.fraction - to.fraction;
+    int kept = max_int(from.bits - shift + rounds(from, to, fit), from.is_signed);
+    int appended = max_int(-shift, 0) - (shift < 0 && saturates(from, to, fit));
+    return max_int(min_int(kept, to.bits) - appended, 0);
+}
+
+void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit) {
+    double luts = rounds(from, to, fit);
+    if (saturates(from, to, fit)) {
+        int excess = (from.bits - from.fraction) - (to.bits - to.fraction) + 1;
+        luts += fitted_register_bits(from, to, fit) - 1 + (excess > 4 ? excess / 3.5 : 0);
+    }
+    tally->logic[LOGIC_FIT] += luts * (double)lanes;
+}
+
+/* An adder is a LUT a bit. A term left over at a level only passes through a register. */
+void tally_sum_tree(Tally *tally, int64_t trees, int64_t count, int bits) {
+    for (; count > 1; count = (count + 1) / 2, bits++) {
+        int64_t adders = count / 2;
+        tally->logic[LOGIC_ADDER] += (double)(trees * adders) * bits;
+        tally->ff += (double)(trees * (adders * (bits + 1) + count % 2 * bits));
+    }
+}

@@ -1,0 +1,44 @@
+/* Counts what synthesis makes of the RTL. Registers and blocks are counted outright. LUTs are
+ * counted by kind of logic, and each kind has a coefficient that is fitted to Yosys. */
+#ifndef QORD_HARDWARE_TALLY_H
+#define QORD_HARDWARE_TALLY_H
+
+#include "graph/type.h"
+#include "target/target.h"
+
+typedef enum {
+    LOGIC_RAM,     /* the LUTs of distributed RAM, which need no fitting */
+    LOGIC_CONTROL, /* handshakes, counters and pointers */
+    LOGIC_ADDER,
+    LOGIC_ACCUMULATOR, /* adders with a choice in front */
+    LOGIC_PRODUCT,     /* multipliers in LUTs */
+    LOGIC_FIT,         /* rounding, saturation and comparison */
+    LOGIC_SELECT,
+    LOGIC_TABLE,
+    LOGIC_COUNT
+} Logic;
+
+extern const char *const logic_names[LOGIC_COUNT];
+extern const double logic_coefficients[FAMILY_COUNT][LOGIC_COUNT];
+
+typedef struct {
+    Family family;
+    double logic[LOGIC_COUNT];
+    double ff;
+    int64_t dsp, bram, uram;
+} Tally;
+
+Resources tally_resources(const Tally *tally);
+void tally_add(Tally *sum, const Tally *part, int64_t copies);
+
+/* Each counts the RTL module of its name. */
+void tally_counter(Tally *tally, int64_t count);
+void tally_pipeline(Tally *tally, int stages);
+void tally_select(Tally *tally, int64_t ways, int64_t bits);
+void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit);
+void tally_sum_tree(Tally *tally, int64_t trees, int64_t count, int bits);
+
+/* The registers that hold a fitted value: synthesis drops bits that are fixed or repeated. */
+int fitted_register_bits(Type from, Type to, Fit fit);
+
+#endif

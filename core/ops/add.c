@@ -1,0 +1,46 @@
+/* add and sub. */
+#include "units/add.h"
+#include "ops/op.h"
+
+extern const Op op_sub;
+
+static Range range(const Node *node) {
+    Range a = node->inputs[0]->range, b = node->inputs[1]->range;
+    return node->op == &op_sub ? (Range){a.low - b.high, a.high - b.low}
+                               : (Range){a.low + b.low, a.high + b.high};
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node;
+    for (int64_t i = 0; i < node_words(node); i++) {
+        Int128 b = frame_operand(frame, 1, i);
+        exact_set(frame->exact, frame_operand(frame, 0, i), node->inputs[0]->type.fraction);
+        exact_add(frame->exact, node->op == &op_sub ? -b : b, node->inputs[1]->type.fraction);
+        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+    }
+}
+
+static bool lower(Design *design, const Node *node) {
+    Unit unit = {.node = node, .result = design_stream(design, node), .takes_pins = true};
+    return adder_add(design, unit, design_operand(design, node, 0), design_operand(design, node, 1),
+                     node->op == &op_sub) != NULL;
+}
+
+const Op op_add = {"add",
+                   2,
+                   2,
+                   "two inputs",
+                   .is_elementwise = true,
+                   .verify = verify_broadcast,
+                   .range = range,
+                   .evaluate = evaluate,
+                   .lower = lower};
+const Op op_sub = {"sub",
+                   2,
+                   2,
+                   "two inputs",
+                   .is_elementwise = true,
+                   .verify = verify_broadcast,
+                   .range = range,
+                   .evaluate = evaluate,
+                   .lower = lower};

@@ -1,0 +1,44 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/op.h"
+
+static const AttributeSpec attributes[] = {
+    [CONSTANT_STORAGE] = {"storage", ATTRIBUTE_CHOICE, .choices = storage_names}, {0}};
+
+static bool verify(Job *job, Node *node) {
+    if (node->pins[PIN_INPUT].given || node->pins[PIN_OUTPUT].given)
+        return node_refuse(job, node, "fold", "a constant is folded by the node that reads it");
+    if (node->values || node->raw)
+        return true;
+    if (!node->shape_given)
+        return node_refuse(job, node, NULL,
+                           "a constant needs `values`, `raw`, `data` or a `shape`");
+    return node->settings[SETTING_TYPE].given ||
+           node_refuse(job, node, NULL, "a constant without values needs a `type`");
+}
+
+static Range range(const Node *node) {
+    if (!node->values)
+        return range_of_type(node->type);
+    Range found = {node->values[0], node->values[0]};
+    for (int64_t i = 1; i < node_words(node); i++)
+        found = (Range){fmin(found.low, node->values[i]), fmax(found.high, node->values[i])};
+    return found;
+}
+
+static CoarseCost coarse(const Node *node) {
+    bool is_unsigned_scalar = node->shape.rank == 0 && !node->type.is_signed;
+    return (CoarseCost){.memory_bits = is_unsigned_scalar ? 32 : 16 * node_words(node)};
+}
+
+static const char *advice(Job *job, const Node *node) {
+    if (node->clipped_count == 0)
+        return NULL;
+    return job_format(job, "%" PRId64 " of its values lie outside %s and were saturated",
+                      node->clipped_count, type_name(node->type).text);
+}
+
+const Op op_constant = {
+    "constant",       .signature = "no inputs", .attributes = attributes, .is_elementwise = true,
+    .verify = verify, .range = range,           .coarse = coarse,         .advice = advice};

@@ -1,0 +1,97 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/op.h"
+#include "units/matrix.h"
+
+enum { X, W, BIAS };
+
+bool verify_matrix_layer(Job *job, Node *node) {
+    const Shape *x = &node->inputs[X]->shape, *w = &node->inputs[W]->shape;
+    int64_t operations;
+    if (w->rank != 2)
+        return node_refuse_input(job, node, W,
+                                 "the weights \"%s\" are %s, and must be [n_outputs, n_inputs]",
+                                 node->inputs[W]->id, shape_name(w).text);
+    if (w->axes[1] != shape_row_length(x))
+        return node_refuse_input(
+            job, node, W,
+            "the weights \"%s\" are %s, but \"%s\" is %s, so they must be [n_outputs, %" PRId64 "]",
+            node->inputs[W]->id, shape_name(w).text, node->inputs[X]->id, shape_name(x).text,
+            shape_row_length(x));
+    if (!multiply_within(shape_elements(x), w->axes[0], NODE_MAX_OPERATIONS, &operations))
+        return node_refuse_size(job, node, NULL, "a node has at most 2^44 products a frame");
+    node->shape = shape_with_row_length(x, w->axes[0]);
+    return true;
+}
+
+void evaluate_matrix_row(const Frame *frame, int64_t index) {
+    const Node *x = frame->node->inputs[X], *w = frame->node->inputs[W];
+    int64_t outputs = w->shape.axes[0], inputs = w->shape.axes[1];
+    exact_set_dot(frame->exact, (Vector){frame->inputs[X] + index / outputs * inputs, 1, x->type},
+                  (Vector){frame->inputs[W] + index % outputs * inputs, 1, w->type}, inputs);
+}
+
+CoarseCost coarse_matrix_layer(const Node *node) {
+    int64_t products = node_words(node->inputs[W]);
+    return (CoarseCost){products, 220 + 6 * products, 180 + 4 * products,
+                        products * node->inputs[W]->type.bits, 4.0};
+}
+
+const Node *second_input(const Node *node) {
+    return node->inputs[1];
+}
+
+static bool verify(Job *job, Node *node) {
+    return verify_matrix_layer(job, node) && verify_repeats(job, node, BIAS);
+}
+
+Range range_of_matrix_layer(const Node *node) {
+    const Node *w = node->inputs[W], *bias = node->input_count > BIAS ? node->inputs[BIAS] : NULL;
+    int64_t outputs = w->shape.axes[0], inputs = node_words(w) / outputs;
+    Range x = node->inputs[X]->range, sums = {INFINITY, -INFINITY};
+    for (int64_t o = 0; w->raw && o < outputs; o++) {
+        Range sum = {0, 0};
+        for (int64_t i = 0; i < inputs; i++) {
+            double weight = type_real(w->type, type_raw(w->type, w->raw[o * inputs + i]));
+            Range term = range_of_product(x, (Range){weight, weight});
+            sum = (Range){sum.low + term.low, sum.high + term.high};
+        }
+        sums = (Range){fmin(sums.low, sum.low), fmax(sums.high, sum.high)};
+    }
+    if (!w->raw)
+        sums = range_of_product(range_of_product(x, w->range),
+                                (Range){(double)inputs, (double)inputs});
+    return bias ? (Range){sums.low + bias->range.low, sums.high + bias->range.high} : sums;
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node;
+    for (int64_t i = 0; i < node_words(node) && frame_alive(frame, i); i++) {
+        evaluate_matrix_row(frame, i);
+        if (node->input_count > BIAS)
+            exact_add(frame->exact, frame_operand(frame, BIAS, i),
+                      node->inputs[BIAS]->type.fraction);
+        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+    }
+}
+
+static bool lower(Design *design, const Node *node) {
+    bool has_bias = node->input_count > BIAS;
+    Value bias = has_bias ? design_operand(design, node, BIAS) : (Value){0};
+    return matrix_add(design, node, design_operand(design, node, X),
+                      design_operand(design, node, W), has_bias ? &bias : NULL, node->type)
+               .source != NULL;
+}
+
+const Op op_dense = {"dense",
+                     2,
+                     3,
+                     "x, weights and perhaps a bias",
+                     .multiplies = true,
+                     .verify = verify,
+                     .range = range_of_matrix_layer,
+                     .evaluate = evaluate,
+                     .lower = lower,
+                     .coarse = coarse_matrix_layer,
+                     .weights = second_input};

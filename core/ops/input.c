@@ -1,0 +1,26 @@
+#include "ops/op.h"
+#include "units/port.h"
+
+static const AttributeSpec attributes[] = {[INPUT_RANGE] = {"range", ATTRIBUTE_RANGE}, {0}};
+
+static bool verify(Job *job, Node *node) {
+    return node->shape_given ||
+           node_refuse(job, node, NULL, "an input needs a `shape`, such as [16]; a scalar's is []");
+}
+
+/* A port carries whatever its type can, so a range only counts where it chose the type. */
+static Range range(const Node *node) {
+    return type_known(node->type) ? range_of_type(node->type) : node->attributes[INPUT_RANGE].range;
+}
+
+static bool lower(Design *design, const Node *node) {
+    return port_add(design, node, NULL);
+}
+
+const Op op_input = {"input",
+                     .signature = "no inputs",
+                     .attributes = attributes,
+                     .is_elementwise = true,
+                     .verify = verify,
+                     .range = range,
+                     .lower = lower};

@@ -1,0 +1,72 @@
+#include "ops/op.h"
+#include "units/lif.h"
+
+enum { CURRENT, LEAK, GAIN, NOISE };
+enum { REFRACTORY_PERIOD = NEURON_ATTRIBUTE_COUNT };
+
+static const AttributeSpec attributes[] = {NEURON_ATTRIBUTES,
+                                           {"refractory_period", ATTRIBUTE_INTEGER,
+                                            .has_default = true, .fallback = {.integer = 2},
+                                            .least = 0, .most = 1 << 30},
+                                           {0}};
+
+static Neuron neuron(const Node *node) {
+    return neuron_of(node, node->attributes[REFRACTORY_PERIOD].integer);
+}
+
+static bool verify(Job *job, Node *node) {
+    node->shape = node->inputs[CURRENT]->shape;
+    return verify_repeats(job, node, LEAK) && neuron_verify(job, node);
+}
+
+int64_t neuron_state_words(const Node *node) {
+    return NEURON_STATE_WORDS * node_words(node);
+}
+
+const char *neuron_advice(Job *job, const Node *node) {
+    Neuron described = neuron_of(node, 0);
+    if (described.clipped_count == 0)
+        return NULL;
+    return job_format(job,
+                      "%s cannot hold its v_rest, v_reset or v_threshold, which was saturated; "
+                      "give it a wider `state_type`",
+                      type_name(described.type).text);
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node;
+    Neuron described = neuron(node);
+    Type type = described.type;
+    for (int64_t i = 0; i < node_words(node); i++) {
+        Stimulus stimulus = {
+            frame_operand_as(frame, CURRENT, i, type), frame_operand_as(frame, LEAK, i, type),
+            frame_operand_as(frame, GAIN, i, type),
+            node->input_count > NOISE ? frame_operand_as(frame, NOISE, i, type) : 0};
+        frame->result[i] = neuron_step(&described, frame->exact, stimulus, frame->is_first,
+                                       frame->state + NEURON_STATE_WORDS * i);
+    }
+}
+
+static bool lower(Design *design, const Node *node) {
+    return lif_add(design, node, neuron(node), design_operand(design, node, CURRENT), LEAK, true);
+}
+
+static CoarseCost coarse(const Node *node) {
+    (void)node;
+    return (CoarseCost){2, 180, 96, 0, 3.2};
+}
+
+const Op op_lif_step = {"lif_step",
+                        3,
+                        4,
+                        "a current, a leak, a gain and perhaps noise",
+                        attributes,
+                        TYPE_FROM_OP,
+                        .multiplies = true,
+                        .is_elementwise = true,
+                        .verify = verify,
+                        .state_words = neuron_state_words,
+                        .evaluate = evaluate,
+                        .lower = lower,
+                        .coarse = coarse,
+                        .advice = neuron_advice};

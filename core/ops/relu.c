@@ -1,0 +1,33 @@
+#include <math.h>
+
+#include "ops/op.h"
+#include "units/convert.h"
+
+static Range range(const Node *node) {
+    Range x = node->inputs[0]->range;
+    return (Range){fmax(x.low, 0), fmax(x.high, 0)};
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node;
+    for (int64_t i = 0; i < node_words(node); i++) {
+        Int128 x = frame_operand(frame, 0, i);
+        exact_set(frame->exact, x < 0 ? 0 : x, node->inputs[0]->type.fraction);
+        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+    }
+}
+
+static bool lower(Design *design, const Node *node) {
+    return convert_add(design, node, true);
+}
+
+const Op op_relu = {"relu",
+                    1,
+                    1,
+                    "one input",
+                    .type_source = TYPE_FROM_OPERAND,
+                    .is_elementwise = true,
+                    .verify = verify_like_operand,
+                    .range = range,
+                    .evaluate = evaluate,
+                    .lower = lower};

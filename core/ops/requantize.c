@@ -1,0 +1,17 @@
+#include "ops/op.h"
+#include "units/convert.h"
+
+static bool lower(Design *design, const Node *node) {
+    return convert_add(design, node, false);
+}
+
+const Op op_requantize = {"requantize",
+                          1,
+                          1,
+                          "one input",
+                          .type_source = TYPE_FROM_OPERAND,
+                          .is_elementwise = true,
+                          .verify = verify_like_operand,
+                          .range = range_of_operand,
+                          .evaluate = evaluate_conversion,
+                          .lower = lower};

@@ -1,0 +1,81 @@
+/* Only the last beat of each row has a known time. So each word is taken to be written as early,
+ * and freed as late, as that time allows. */
+#include "schedule/depth.h"
+
+typedef struct {
+    const Link *link;
+    const Operand *operand;
+    const int64_t *steps; /* the producer's */
+    int64_t delay;        /* from the end of its step to the row's last word in the FIFO */
+    int64_t spacing;      /* the most cycles between two words of a row */
+    int64_t period;
+} Writer;
+
+static int64_t rows_complete(const Writer *writer, int64_t cycle) {
+    int64_t low = 0, high = writer->operand->value.stream.rows;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (writer->steps[middle] + writer->delay <= cycle)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The most words that can have been written by the end of a cycle. */
+static int64_t words_written(const Writer *writer, int64_t cycle) {
+    const Link *link = writer->link;
+    int64_t rows = writer->operand->value.stream.rows;
+    int64_t past_first = cycle - writer->steps[rows - 1] - writer->delay;
+    int64_t frames = writer->period && past_first >= 0 ? past_first / writer->period + 1 : 0;
+    cycle -= frames * writer->period;
+    int64_t row = rows_complete(writer, cycle);
+    int64_t words =
+        (frames * ceil_div(rows, link->banks) + ceil_div(row, link->banks)) * link->row_words;
+    if (row == rows || row % link->banks != 0)
+        return words;
+    int64_t to_come = ceil_div(writer->steps[row] + writer->delay - cycle, writer->spacing);
+    return words + max_i64(link->row_words - to_come, 0);
+}
+
+/* Words are freed in bursts of one a cycle, so the FIFO is fullest as each burst begins. */
+static int64_t most_words_held(const Writer *writer, const int64_t *reader_steps) {
+    int64_t most = 0, freed = 0;
+    for (int64_t step = 0; step < writer->operand->reader->result.rows; step++) {
+        int64_t done = link_words_freed(writer->link, writer->operand, step);
+        if (done > freed)
+            most =
+                max_i64(most, words_written(writer, reader_steps[step] - (done - freed)) - freed);
+        freed = done;
+    }
+    return most;
+}
+
+bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t period,
+                  Link *links) {
+    int64_t *spacings = JOB_NEW(design->job, int64_t, design->units.count);
+    for (int i = 0; spacings && i < design->units.count; i++) {
+        const Unit *unit = design_unit(design, i);
+        spacings[i] = unit_in_steps(unit, folds[i].lanes);
+        for (int k = 0; k < unit->operand_count; k++) {
+            const Operand *operand = &unit->operands[k];
+            const Unit *source = operand->value.source;
+            if (!source)
+                continue;
+            Link *link = &links[operand->link];
+            int64_t delay = source->kind->latency(source, folds[source->index].lanes);
+            Writer writer = {link,
+                             operand,
+                             times[source->index],
+                             delay + link->converter_cycles,
+                             spacings[source->index] * ceil_div(link->to_lanes, link->from_lanes),
+                             period};
+            if (link->depth)
+                link_reserve(link, operand, most_words_held(&writer, times[i]));
+            else
+                spacings[i] = max_i64(spacings[i], writer.spacing);
+        }
+    }
+    return spacings != NULL;
+}

@@ -1,0 +1,113 @@
+/* An event is the last beat of a unit's step. Beats come at most one a cycle, so a step's last
+ * beat is the one that binds, and these times are exact as long as no FIFO is too shallow. */
+#include "schedule/schedule.h"
+
+#include "schedule/alap.h"
+#include "schedule/depth.h"
+
+static int64_t same_event(const void *context, int64_t event) {
+    (void)context;
+    return event;
+}
+
+static int64_t awaited_row(const void *operand, int64_t step) {
+    return link_awaited_row(operand, step);
+}
+
+/* Along a chain, times grow ever faster from step to step, so the first and last steps decide. */
+static bool describe_task(const Design *design, const Fold *folds, const Schedule *schedule,
+                          const Unit *unit, Task *task) {
+    int64_t cycles = unit_step_cycles(unit, folds[unit->index].lanes), steps = unit->result.rows;
+    Dependence *dependences = JOB_NEW(design->job, Dependence, unit->stream_count);
+    *task = (Task){design->is_chain ? min_i64(steps, 2) : steps,
+                   design->is_chain ? (steps - 1) * cycles : cycles, cycles - 1,
+                   unit->kind->role == ROLE_OUTPUT, dependences};
+    for (int i = 0; dependences && i < unit->operand_count; i++) {
+        const Operand *operand = &unit->operands[i];
+        const Unit *source = operand->value.source;
+        if (source)
+            dependences[task->dependence_count++] =
+                (Dependence){source->index,
+                             source->kind->latency(source, folds[source->index].lanes) +
+                                 schedule->links[operand->link].lead_cycles,
+                             design->is_chain ? same_event : awaited_row, operand};
+    }
+    return dependences != NULL;
+}
+
+/* Among equals, a matrix is the one worth naming: the others were only made to keep up. */
+static void find_interval(const Design *design, const Fold *folds, Schedule *schedule) {
+    for (int i = 0; i < design->units.count; i++) {
+        const Unit *unit = design_unit(design, i);
+        int64_t cycles = unit_frame_cycles(unit, folds[i].lanes);
+        if (cycles > schedule->interval_cycles ||
+            (cycles == schedule->interval_cycles && unit->in_length &&
+             !schedule->bottleneck->in_length)) {
+            schedule->interval_cycles = cycles;
+            schedule->bottleneck = unit;
+        }
+    }
+    /* Without pacing, a branch that is fast would run ahead of the design's interval. */
+    if (!design->is_chain && schedule->interval_cycles > 1)
+        schedule->pace_cycles = schedule->interval_cycles;
+}
+
+static Timing timing_of(const Unit *unit, Lanes lanes, const Task *task, const int64_t *asap,
+                        const int64_t *alap) {
+    Timing timing = {alap[0] - task->earliest,
+                     alap[task->event_count - 1] + unit->kind->latency(unit, lanes), INT64_MAX};
+    for (int64_t event = 0; event < task->event_count; event++)
+        timing.slack_cycles = min_i64(timing.slack_cycles, alap[event] - asap[event]);
+    return timing;
+}
+
+/* If some schedule keeps within the FIFOs, the hardware is never later than it. So they are sized
+ * for two: one frame alone at the least latency, and frames at the full rate. In both, sources
+ * are as late as they may be and all else is as soon as possible. */
+static bool size_fifos(const Design *design, const Fold *folds, const Task *tasks, Times alap,
+                       Times witness, Schedule *schedule) {
+    int64_t periods[] = {0, schedule->interval_cycles};
+    for (size_t i = 0; i < COUNT_OF(periods); i++) {
+        schedule_asap(tasks, design->units.count, alap, periods[i], witness);
+        if (!deepen_fifos(design, folds, witness, periods[i], schedule->links))
+            return false;
+    }
+    return true;
+}
+
+static bool time_units(const Design *design, const Fold *folds, Schedule *schedule) {
+    int count = design->units.count;
+    Task *tasks = JOB_NEW(design->job, Task, count);
+    for (int i = 0; i < count; i++) {
+        if (!tasks || !describe_task(design, folds, schedule, design_unit(design, i), &tasks[i]))
+            return false;
+        schedule->events += tasks[i].event_count;
+    }
+    Times asap = times_new(design->job, tasks, count), alap = times_new(design->job, tasks, count);
+    if (!asap || !alap)
+        return false;
+    schedule->latency_cycles = schedule_asap(tasks, count, NULL, 0, asap);
+    schedule_alap(tasks, count, asap, schedule->latency_cycles, alap);
+    for (int i = 0; i < count; i++)
+        schedule->timings[i] =
+            timing_of(design_unit(design, i), folds[i].lanes, &tasks[i], asap[i], alap[i]);
+    return design->is_chain || size_fifos(design, folds, tasks, alap, asap, schedule);
+}
+
+bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule) {
+    Job *job = design->job;
+    *schedule = (Schedule){JOB_NEW(job, Link, design->links.count),
+                           JOB_NEW(job, Timing, design->units.count)};
+    if (!job_alive(job))
+        return false;
+    for (int i = 0; i < design->links.count; i++) {
+        const Operand *operand = design_link(design, i);
+        schedule->links[i] = link_between(operand, folds[operand->value.source->index].lanes.out,
+                                          folds[operand->reader->index].lanes);
+    }
+    find_interval(design, folds, schedule);
+    ArenaMark mark = arena_mark(&job->arena);
+    bool timed = time_units(design, folds, schedule);
+    arena_rewind(&job->arena, mark);
+    return timed;
+}

@@ -1,0 +1,25 @@
+/* When each unit of a folded design works, and how deep its FIFOs have to be. */
+#ifndef QORD_SCHEDULE_SCHEDULE_H
+#define QORD_SCHEDULE_SCHEDULE_H
+
+#include "hardware/link.h"
+
+/* Cycles from the frame's first input beat, as late as the frame's latency allows. */
+typedef struct {
+    int64_t start_cycle;  /* its first beat in */
+    int64_t finish_cycle; /* its last beat out */
+    int64_t slack_cycles;
+} Timing;
+
+typedef struct {
+    Link *links;     /* as Design.links */
+    Timing *timings; /* as Design.units */
+    int64_t latency_cycles, interval_cycles;
+    int64_t pace_cycles; /* the least distance between frames that the sources keep; or 0 */
+    const Unit *bottleneck;
+    int64_t events; /* how many were timed: the work that this took */
+} Schedule;
+
+bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule);
+
+#endif

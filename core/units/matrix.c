@@ -1,0 +1,232 @@
+#include "units/matrix.h"
+
+#include <stdlib.h>
+
+#include "hardware/parameters.h"
+#include "hardware/product.h"
+#include "hardware/table.h"
+#include "units/add.h"
+
+enum { X, W, BIAS };
+
+typedef struct {
+    Product product;
+    bool w_is_rows;
+    Type term, total;
+    Tally lane;  /* one multiplier */
+    Tally fixed; /* all multipliers and adder trees, when each weight is wired in */
+} Matrix;
+
+static Type operand_type(const Unit *unit, int index) {
+    return unit->operands[index].value.stream.type;
+}
+
+static int input_stages(const Unit *unit, Lanes lanes) {
+    const Matrix *matrix = unit->detail;
+    return 1 + matrix->product.stages + ceil_log2(lanes.in);
+}
+
+/* The accumulator and the result's register follow the adder tree. */
+static int matrix_latency(const Unit *unit, Lanes lanes) {
+    return input_stages(unit, lanes) + 2;
+}
+
+static void tally_trees(Tally *tally, const Matrix *matrix, Lanes lanes) {
+    int bits = matrix->term.bits;
+    if (product_absorbs(&matrix->product, tally->family) && lanes.in > 1) {
+        tally->ff += (double)(lanes.out * (lanes.in % 2) * bits);
+        tally_sum_tree(tally, lanes.out, ceil_div(lanes.in, 2), bits + 1);
+    } else {
+        tally_sum_tree(tally, lanes.out, lanes.in, bits);
+    }
+}
+
+static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
+    const Matrix *matrix = unit->detail;
+    Type total = matrix->total, out = unit->result.type;
+    Fit fit = node_fit(unit->node);
+    int out_bits = fitted_register_bits(total, out, fit);
+    int dropped = max_int(total.fraction - out.fraction - (fit.rounding == ROUND_NEAREST), 0);
+    /* A wrapped result does not depend on the bits above it. */
+    int bits =
+        fit.overflow == OVERFLOW_WRAP ? min_int(total.bits, dropped + out_bits + 1) : total.bits;
+    double copies = (double)lanes.out;
+    if (unit_in_steps(unit, lanes) > 1) {
+        tally->logic[LOGIC_ACCUMULATOR] += copies * 2 * bits;
+        tally->ff += copies * bits + 1;
+    } else {
+        if (!table_is_fixed(&unit->operands[BIAS], lanes))
+            tally->logic[LOGIC_ADDER] += copies * max_int(bits - dropped, 0);
+        tally->ff += copies * max_int(bits - dropped, 1);
+    }
+    tally_fit(tally, lanes.out, total, out, fit);
+    tally->ff += copies * out_bits;
+}
+
+static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
+    const Matrix *matrix = unit->detail;
+    int64_t in_steps = unit_in_steps(unit, lanes);
+    if (unit->has_cheap_corner && table_is_fixed(&unit->operands[W], lanes)) {
+        tally_add(tally, &matrix->fixed, 1);
+    } else {
+        tally_add(tally, &matrix->lane, lanes.in * lanes.out);
+        tally_trees(tally, matrix, lanes);
+    }
+    if (!product_absorbs(&matrix->product, tally->family)) {
+        tally->ff += (double)(lanes.in * operand_type(unit, X).bits);
+        if (unit->operands[W].value.source)
+            tally->ff += (double)(lanes.in * lanes.out) * operand_type(unit, W).bits;
+    }
+    tally_accumulators(tally, unit, lanes);
+    tally_pipeline(tally, matrix_latency(unit, lanes));
+    tally_counter(tally, in_steps);
+    tally_counter(tally, unit->in_length % lanes.in ? in_steps : 1);
+}
+
+static Path matrix_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
+    const Matrix *matrix = unit->detail;
+    Path weight = unit->operands[W].value.source ? PATH_REGISTER : arrivals[W];
+    Path path = path_longer(arrivals[X], arrivals[W]);
+    path = path_longer(path, path_then(weight, product_path(&matrix->product, unit_family(unit))));
+    Path start = path_then(arrivals[BIAS], path_luts(unit_in_steps(unit, fold->lanes) > 1));
+    path = path_longer(path, path_then(start, path_adder(matrix->total.bits)));
+    Path fit = path_fit(matrix->total, unit->result.type, node_fit(unit->node));
+    return path_longer(path, path_then(PATH_REGISTER, fit));
+}
+
+static void matrix_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
+    const Matrix *matrix = unit->detail;
+    Lanes lanes = fold->lanes;
+    Type bias = operand_type(unit, BIAS);
+    parameter_number(parameters, "IN_LANES", lanes.in);
+    parameter_number(parameters, "OUT_LANES", lanes.out);
+    parameter_number(parameters, "IN_STEPS", unit_in_steps(unit, lanes));
+    parameter_number(parameters, "LAST_LANES", (unit->in_length - 1) % lanes.in + 1);
+    parameter_type(parameters, "X", operand_type(unit, X));
+    parameter_type(parameters, "W", operand_type(unit, W));
+    parameter_flag(parameters, "W_LATE", !unit->operands[W].value.source);
+    parameter_flag(parameters, "W_IS_ROWS",
+                   matrix->w_is_rows || table_is_fixed(&unit->operands[W], lanes));
+    parameter_flag(parameters, "USE_DSP", matrix->product.in_dsp);
+    parameter_number(parameters, "MULTIPLY_STAGES", matrix->product.stages);
+    parameter_number(parameters, "PRODUCT_BITS", matrix->term.bits);
+    parameter_number(parameters, "SUM_SHIFT", matrix->total.fraction - matrix->term.fraction);
+    parameter_type(parameters, "BIAS", bias);
+    parameter_number(parameters, "BIAS_SHIFT", matrix->total.fraction - bias.fraction);
+    parameter_type(parameters, "TOTAL", matrix->total);
+    parameter_fit(parameters, matrix->total.fraction, unit->result.type, node_fit(unit->node));
+}
+
+static const UnitKind unit_matrix = {"matrix",     ROLE_COMPUTE, matrix_latency,
+                                     matrix_tally, matrix_path,  matrix_parameters};
+
+static int compare_words(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Synthesis builds each different product of an input once. */
+static void tally_fixed_products(Tally *tally, const Product *product, const Value *w,
+                                 int64_t *column) {
+    int64_t outputs = w->stream.rows, inputs = w->stream.length;
+    for (int64_t i = 0; i < inputs; i++) {
+        for (int64_t o = 0; o < outputs; o++)
+            column[o] = w->words[o * inputs + i];
+        qsort(column, (size_t)outputs, sizeof *column, compare_words);
+        for (int64_t o = 0; o < outputs; o++)
+            if (o == 0 || column[o] != column[o - 1])
+                tally_fixed_product(tally, product, column[o], 1);
+    }
+}
+
+/* Zero weights leave holes in a tree. `bits` holds each node's width, or 0 where it is gone. */
+static void tally_fixed_tree(Tally *tally, const Product *product, const int64_t *row,
+                             int64_t count, int64_t *bits) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t size =
+            product->b.is_signed && row[i] < 0 ? 0 - (uint64_t)row[i] : (uint64_t)row[i];
+        bits[i] = size ? product->a.bits + 64 - __builtin_clzll(size) : 0;
+    }
+    bool absorbed = product_absorbs(product, tally->family);
+    for (; count > 1; count = (count + 1) / 2, absorbed = false) {
+        for (int64_t n = 0; 2 * n < count; n++) {
+            int64_t left = bits[2 * n], right = 2 * n + 1 < count ? bits[2 * n + 1] : 0;
+            bool adds = left && right;
+            bits[n] = max_i64(left, right) + adds;
+            if (adds && absorbed)
+                continue;
+            tally->logic[LOGIC_ADDER] += adds ? (double)bits[n] - 1 : 0;
+            tally->ff += (double)bits[n];
+        }
+    }
+}
+
+static bool tally_fixed_weights(Job *job, const Unit *unit, Matrix *matrix) {
+    const Value *w = &unit->operands[W].value;
+    Product product = {operand_type(unit, X), w->stream.type, matrix->product.in_dsp,
+                       matrix->product.stages};
+    int64_t *scratch = JOB_NEW(job, int64_t, max_i64(w->stream.rows, w->stream.length));
+    if (!scratch)
+        return false;
+    matrix->fixed.family = unit_family(unit);
+    tally_fixed_products(&matrix->fixed, &product, w, scratch);
+    for (int64_t o = 0; o < w->stream.rows; o++)
+        tally_fixed_tree(&matrix->fixed, &product, w->words + o * w->stream.length,
+                         w->stream.length, scratch);
+    return true;
+}
+
+/* Each lane has a multiplier and, unless its DSP swallows that, the adder that takes its product.
+ * A lone lane may have no adder, but there are few of those. */
+static Resources lane_floor(const Matrix *matrix) {
+    Resources floor = tally_resources(&matrix->lane);
+    floor.of[RESOURCE_LUT] = max_i64(floor.of[RESOURCE_LUT] - 1, 0);
+    return floor;
+}
+
+static bool describe(Job *job, Unit *unit, Matrix *matrix, bool in_dsp, bool has_bias) {
+    Type x = operand_type(unit, X), w = operand_type(unit, W);
+    matrix->w_is_rows = w.bits <= x.bits;
+    Type rows = matrix->w_is_rows ? w : x;
+    matrix->product =
+        (Product){matrix->w_is_rows ? x : w, rows, in_dsp, product_stages(rows, in_dsp)};
+    matrix->term = type_of_product(x, w);
+    matrix->total = type_of_total(matrix->term, unit->in_length);
+    if (has_bias)
+        matrix->total = type_of_sum(matrix->total, operand_type(unit, BIAS), false);
+    else
+        unit->operands[BIAS].value.stream.type.fraction = matrix->total.fraction;
+    matrix->lane.family = unit_family(unit);
+    tally_product(&matrix->lane, &matrix->product, 1);
+    unit->lane_floor = lane_floor(matrix);
+    unit->has_cheap_corner =
+        table_is_fixed(&unit->operands[W], (Lanes){unit->in_length, unit->result.length});
+    return !unit->has_cheap_corner || tally_fixed_weights(job, unit, matrix);
+}
+
+Value matrix_add(Design *design, const Node *node, Value x, Value w, const Value *bias, Type type) {
+    static const int64_t zero = 0;
+    Stream result = {x.stream.rows, w.stream.rows, type};
+    Matrix *matrix = JOB_NEW(design->job, Matrix, 1);
+    bool has_table_bias = bias && !bias->source;
+    Operand operands[] = {
+        [X] = {"x", design_streamed(design, x), ACCESS_ROWS},
+        [W] = {"w", w, ACCESS_MATRIX, .is_late = true},
+        [BIAS] = operand_for("bias", has_table_bias ? *bias : value_of_number(&zero, TYPE_BOOL),
+                             result)};
+    operands[BIAS].taken = "bias_taken";
+    Unit described = {
+        &unit_matrix,    node, result, .in_length = x.stream.length, .takes_pins = true,
+        .detail = matrix};
+    Unit *unit = design_add(design, &described, operands, COUNT_OF(operands));
+    Multiplier choice = (Multiplier)node->settings[SETTING_MULTIPLIER].integer;
+    if (!unit || !describe(design->job, unit, matrix,
+                           product_wants_dsp(choice, x.stream.type, w.stream.type), has_table_bias))
+        return (Value){0};
+    if (!bias || has_table_bias)
+        return unit_value(unit);
+    /* A bias that arrives at run time meets the exact sums in an adder of its own. */
+    unit->result.type = matrix->total;
+    return unit_value(
+        adder_add(design, (Unit){.node = node, .result = result}, unit_value(unit), *bias, false));
+}

@@ -1,0 +1,68 @@
+#include "units/port.h"
+
+#include "hardware/parameters.h"
+
+bool port_add(Design *design, const Node *node, const Operand *operand) {
+    Stream stream = design_stream(design, node);
+    /* A port pads only a frame's last beat, so its lanes may not leave a gap after each row. */
+    Unit unit = {operand ? &unit_output : &unit_input,
+                 node,
+                 stream,
+                 .lanes_divide = stream.rows > 1 ? stream.length : 0,
+                 .follows = operand != NULL,
+                 .takes_pins = true};
+    return design_add(design, &unit, operand, operand != NULL) != NULL;
+}
+
+static int no_latency(const Unit *unit, Lanes lanes) {
+    (void)unit;
+    (void)lanes;
+    return 0;
+}
+
+static Path port_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
+    Path counting =
+        path_then(PATH_REGISTER, path_adder(ceil_log2(unit_frame_beats(unit, fold->lanes))));
+    return unit->operand_count ? path_longer(counting, arrivals[0]) : counting;
+}
+
+static void source_tally(Tally *tally, const Unit *unit, Lanes lanes) {
+    (void)lanes;
+    tally->logic[LOGIC_CONTROL] += 1;
+    tally->ff += unit->kind->role == ROLE_CONSTANT;
+}
+
+static void source_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
+    parameter_number(parameters, "BEATS", unit_frame_beats(unit, fold->lanes));
+}
+
+void tally_pacer(Tally *tally, const Unit *unit, Lanes lanes, int64_t pace_cycles) {
+    int bits = ceil_log2(pace_cycles) + 1;
+    int64_t beats = unit_frame_beats(unit, lanes);
+    tally->ff += bits + (beats > 1);
+    tally->logic[LOGIC_CONTROL] += bits + 3;
+    tally_counter(tally, beats);
+}
+
+static int64_t last_lanes(const Unit *unit, Lanes lanes) {
+    return (unit->result.length - 1) % lanes.out + 1;
+}
+
+static void sink_tally(Tally *tally, const Unit *unit, Lanes lanes) {
+    tally_counter(tally, unit_frame_beats(unit, lanes));
+    tally_select(tally, 2, (lanes.out - last_lanes(unit, lanes)) * unit->result.type.bits);
+}
+
+static void sink_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
+    parameter_number(parameters, "LANES", fold->lanes.out);
+    parameter_number(parameters, "X_BITS", unit->result.type.bits);
+    parameter_number(parameters, "BEATS", unit_frame_beats(unit, fold->lanes));
+    parameter_number(parameters, "LAST_LANES", last_lanes(unit, fold->lanes));
+}
+
+const UnitKind unit_input = {"source",     ROLE_INPUT, no_latency,
+                             source_tally, port_path,  source_parameters};
+const UnitKind unit_constant = {"source",     ROLE_CONSTANT, no_latency,
+                                source_tally, port_path,     source_parameters};
+const UnitKind unit_output = {"sink",     ROLE_OUTPUT, no_latency,
+                              sink_tally, port_path,   sink_parameters};
