@@ -13,8 +13,10 @@ typedef struct {
     int64_t frames_done;
 } Evaluator;
 
-/* Fails where a constant that matters has no values. */
-bool evaluator_begin(Evaluator *evaluator, Job *job, const Graph *graph);
+/* A shape-only constant gets arbitrary words with `invents`, and is otherwise refused. */
+bool evaluator_begin(Evaluator *evaluator, Job *job, const Graph *graph, bool invents);
+/* Fills an input or a constant with arbitrary words of its type, the same on every run. */
+void evaluator_invent(Evaluator *evaluator, const Node *node);
 bool evaluator_step(Evaluator *evaluator);
 
 #endif

@@ -30,12 +30,12 @@ static Range fitted_range(const Node *node, Range exact) {
                    fmax(fmin(range.high, whole.high), whole.low)};
 }
 
-static bool quantize_constant(Job *job, Node *node) {
+bool quantize_constant(Job *job, Node *node, Type type) {
     int64_t count = shape_elements(&node->shape);
     node->raw = JOB_NEW(job, int64_t, count);
     for (int64_t i = 0; node->raw && i < count; i++)
         node->raw[i] =
-            type_quantize(node->type, node->values[i], OVERFLOW_SATURATE, &node->clipped_count);
+            type_quantize(type, node->values[i], node_fit(node).overflow, &node->clipped_count);
     return node->raw != NULL;
 }
 
@@ -53,7 +53,7 @@ static bool infer_type(Job *job, Node *node, int word_length, Range input_range)
             return node_refuse(job, node, NULL,
                                "its values may reach %g, which no type holds; give it a `type`",
                                fmax(-exact.low, exact.high));
-        if (node->values && !quantize_constant(job, node))
+        if (node->values && !quantize_constant(job, node, node->type))
             return false;
     }
     node->range = fitted_range(node, exact);

@@ -4,13 +4,15 @@
 
 #include "graph/graph.h"
 
-/* What an input with neither a type nor a range is taken to span, unless the request says. */
-#define ASSUMED_INPUT_RANGE ((Range){-8, 8})
+/* An input with neither a type nor a range spans this much either way, unless the request says. */
+enum { ASSUMED_INPUT_BOUND = 8 };
 
 /* The signed type of `word_length` bits with the finest scale that holds the range. */
 Type type_for_range(Range range, int word_length);
 /* Whether the node is an input whose range has to be supplied or assumed. */
 bool needs_input_range(const Node *node);
+/* Gives a constant its words, from its values and its type. */
+bool quantize_constant(Job *job, Node *node, Type type);
 bool infer_types(Job *job, const Graph *graph, int word_length, Range input_range);
 
 #endif

@@ -1,0 +1,20 @@
+/* The parts of a request, for the files that put one together. */
+#ifndef QORD_CODEC_CODEC_H
+#define QORD_CODEC_CODEC_H
+
+#include "codec/reader.h"
+#include "request/request.h"
+
+typedef struct {
+    json_t *json;
+    const Place *place; /* lives as long as the job; NULL for a bare graph */
+    bool is_stored;     /* `place` is then that of the hash */
+} GraphSource;
+
+/* Applies the overrides, and verifies the result. */
+bool read_graph(Job *job, GraphSource source, const Field *overrides, Graph *graph);
+bool read_target(Job *job, const Field *field, Target *target);
+/* For an evaluation, the target may be left out and `inputs` is allowed. */
+Request *read_request(Job *job, json_t *document, const QordSource *source, bool is_evaluation);
+
+#endif

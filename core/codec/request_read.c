@@ -1,0 +1,130 @@
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codec/codec.h"
+
+static const Place graph_place = {NULL, "graph", 0}, hash_place = {NULL, "graph_hash", 0};
+
+static json_t *load_stored_graph(Job *job, const Field *field, const QordSource *source) {
+    char hash[QORD_HASH_CHARS + 1] = {0}, *json = NULL;
+    size_t length = 0;
+    const char *given = json_string_value(field->json);
+    if (!given || strlen(given) != QORD_HASH_CHARS ||
+        strspn(given, "0123456789abcdefABCDEF") != QORD_HASH_CHARS) {
+        refuse_field(job, field, "the 64 hex digits that a report gave");
+        return NULL;
+    }
+    for (int i = 0; i < QORD_HASH_CHARS; i++)
+        hash[i] = (char)tolower((unsigned char)given[i]);
+    QordStatus status = source->find_graph
+                            ? source->find_graph(source->find_graph_context, hash, &json, &length)
+                            : QORD_NOT_FOUND;
+    json_t *graph = status == QORD_OK ? json_loadb(json, length, 0, NULL) : NULL;
+    free(json);
+    if (status == QORD_NOT_FOUND) {
+        job_refuse(job, &field->place, "%s; send the graph itself",
+                   source->find_graph ? "no graph with this hash has been estimated here"
+                                      : "only the daemon knows graphs by their hash");
+        job->error.status = QORD_NOT_FOUND;
+    } else if (!graph) {
+        job_fail(job, QORD_INTERNAL, "the stored graph could not be read");
+    }
+    return graph;
+}
+
+static bool read_wrapped_graph(Job *job, json_t *document, const QordSource *source, Graph *graph) {
+    Field written = field_of(document, NULL, "graph"), hash = field_of(document, NULL, "graph_hash");
+    Field overrides = field_of(document, NULL, "overrides");
+    if (written.json && hash.json)
+        return job_refuse(job, &hash_place, "give `graph` or `graph_hash`, not both");
+    if (json_is_object(written.json))
+        return read_graph(job, (GraphSource){written.json, &graph_place}, &overrides, graph);
+    if (!hash.json)
+        return refuse_field(job, &written, "an object with a list of `nodes`");
+    json_t *stored = load_stored_graph(job, &hash, source);
+    bool is_read =
+        stored && read_graph(job, (GraphSource){stored, &hash_place, true}, &overrides, graph);
+    json_decref(stored);
+    return is_read;
+}
+
+/* What a parameter's text would be in the body. Text that is not JSON stays a string. */
+static json_t *parameter_json(Job *job, const char *text, AttributeKind kind) {
+    const char *spelt = kind == ATTRIBUTE_RANGE && text[0] != '[' ? job_format(job, "[%s]", text)
+                                                                  : text;
+    json_t *json = spelt && kind != ATTRIBUTE_CHOICE ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
+    return json ? json : json_string_nocheck(text);
+}
+
+static bool refuse_parameter(Job *job, const char *name) {
+    Nearest nearest = {.given = name};
+    for (size_t i = 0; qord_parameter_help(i); i++)
+        nearest_offer(&nearest, qord_parameter_help(i)->name);
+    return job_refuse(job, NULL, "there is no parameter `%.60s`; the nearest is `%s`", name,
+                      nearest.name);
+}
+
+static bool read_parameter(Job *job, QordParameter parameter, Request *request, Attribute *clock) {
+    int option = attribute_find(request_options, parameter.name);
+    bool is_target = strcmp(parameter.name, "target") == 0;
+    if (option < 0 && !is_target && strcmp(parameter.name, request_clock.name) != 0)
+        return refuse_parameter(job, parameter.name);
+    const AttributeSpec *spec = option < 0 ? &request_clock : &request_options[option];
+    Field field = {parameter_json(job, parameter.value ? parameter.value : "",
+                                  is_target ? ATTRIBUTE_CHOICE : spec->kind),
+                   {NULL, parameter.name, 0}};
+    bool is_read = is_target ? read_target(job, &field, &request->target)
+                             : read_attribute(job, &field, spec,
+                                              option < 0 ? clock : &request->options[option]);
+    json_decref(field.json);
+    return is_read;
+}
+
+static bool read_settings(Job *job, json_t *document, const QordSource *source, bool needs_target,
+                          Request *request) {
+    Field target = field_of(document, NULL, "target"), options = field_of(document, NULL, "options");
+    Attribute clock = {0};
+    if (!read_attributes(job, &options, request_options, request->options))
+        return false;
+    for (size_t i = 0; i < source->parameter_count; i++)
+        if (!read_parameter(job, source->parameters[i], request, &clock))
+            return job->error.has_pointer = false; /* a parameter has no place in the body */
+    if (!request->target.sku && target.json && !read_target(job, &target, &request->target))
+        return false;
+    if (!request->target.sku && needs_target)
+        return job_refuse(job, NULL,
+                          "the request names no target: give `target` in the body, the query or a "
+                          "flag, such as \"ZU3EG\", or \"generic\" for no budgets");
+    if (!request->target.sku && !target_find(job, GENERIC_SKU, &request->target))
+        return false;
+    if (clock.given)
+        request->target.clock_mhz = clock.real;
+    return true;
+}
+
+Request *read_request(Job *job, json_t *document, const QordSource *source, bool is_evaluation) {
+    static const char *const keys[] = {"inputs",  "graph",     "graph_hash", "target",
+                                       "options", "overrides", NULL};
+    Request *request = JOB_NEW(job, Request, 1);
+    if (!json_is_object(document))
+        job_refuse(job, NULL, "a request is an object with a `graph`, or a graph with its `nodes`");
+    if (job_failed(job))
+        return NULL;
+    bool is_bare = json_object_get(document, "nodes") && !is_evaluation;
+    bool is_read =
+        is_bare ? read_graph(job, (GraphSource){document}, &(Field){0}, &request->graph)
+                : check_keys(job, document, NULL, is_evaluation ? keys : keys + 1, NULL) &&
+                      read_wrapped_graph(job, document, source, &request->graph);
+    if (!is_read || !read_settings(job, document, source, !is_evaluation, request))
+        return NULL;
+    request_make_key(request);
+    return request;
+}
+
+QordRequest *qord_read_request(QordJob *job, const QordSource *source) {
+    json_t *document = read_document(job, source->body, source->body_length);
+    Request *request = document ? read_request(job, document, source, false) : NULL;
+    json_decref(document);
+    return request;
+}

@@ -1,0 +1,82 @@
+/* A request in canonical form: defaults, and all that follows from the rest, are left out. */
+#include "codec/writer.h"
+#include "ops/op.h"
+#include "request/request.h"
+
+static json_t *attribute_json(Job *job, const AttributeSpec *spec, const Attribute *value) {
+    json_t *list;
+    switch (spec->kind) {
+    case ATTRIBUTE_INTEGER:
+        return json_integer(value->integer);
+    case ATTRIBUTE_REAL:
+        return number_json(value->real);
+    case ATTRIBUTE_CHOICE:
+        return json_string(spec->choices[value->integer]);
+    case ATTRIBUTE_TYPE:
+        return json_string(type_name(value->type).text);
+    case ATTRIBUTE_INTEGERS:
+        list = json_array();
+        for (int i = 0; i < value->list.count; i++)
+            push(job, list, json_integer(value->list.items[i]));
+        return list;
+    default:
+        return json_pack("[oo]", number_json(value->range.low), number_json(value->range.high));
+    }
+}
+
+static json_t *put_attributes(Job *job, json_t *object, const AttributeSpec *specs,
+                              const Attribute *values) {
+    for (int i = 0; specs && specs[i].name; i++)
+        if (values[i].given)
+            put(job, object, specs[i].name, attribute_json(job, &specs[i], &values[i]));
+    return object;
+}
+
+static void put_elements(Job *job, json_t *object, const Node *node) {
+    json_t *elements = json_array();
+    for (int64_t i = 0, count = shape_elements(&node->shape); i < count; i++)
+        push(job, elements,
+             node->values ? number_json(node->values[i]) : word_json(node->type, node->raw[i]));
+    put(job, object, node->values ? "values" : "raw", elements);
+}
+
+static json_t *node_json(Job *job, const Node *node) {
+    json_t *object = json_pack("{s:s, s:s}", "id", node->id, "op", node->op->name);
+    if (node->input_count > 0) {
+        json_t *inputs = json_array();
+        for (int i = 0; i < node->input_count; i++)
+            push(job, inputs, json_string(node->inputs[i]->id));
+        put(job, object, "inputs", inputs);
+    }
+    if (node->op->chooses_shape)
+        put(job, object, "shape", shape_json(job, &node->shape));
+    put_attributes(job, object, node_settings, node->settings);
+    put_attributes(job, object, node->op->attributes, node->attributes);
+    if (node->pins[PIN_INPUT].given || node->pins[PIN_OUTPUT].given)
+        put(job, object, "fold", put_attributes(job, json_object(), node_pins, node->pins));
+    if (node->values || node->raw)
+        put_elements(job, object, node);
+    return object;
+}
+
+bool qord_request_graph(QordJob *job, const QordRequest *request, QordText *json) {
+    const Graph *graph = &request->graph;
+    json_t *nodes = json_array();
+    for (int i = 0; i < graph->node_count && job_alive(job); i++)
+        push(job, nodes, node_json(job, graph->nodes[i]));
+    return write_document(job, json_pack("{s:s, s:o}", "name", graph->name, "nodes", nodes),
+                          EXACT_REALS | JSON_COMPACT, json);
+}
+
+bool qord_request_replay(QordJob *job, const QordRequest *request, QordText *json) {
+    const Target *target = &request->target;
+    json_t *budget = json_object();
+    put_resources(job, budget, &target->budget);
+    json_t *replay =
+        json_pack("{s:s, s:{s:s, s:s*, s:s, s:f, s:o}, s:o}", "graph_hash", request->key.graph_hash,
+                  "target", "sku", target->name, "part", target->device ? target->part : NULL,
+                  "family", family_names[target->family], "clock_mhz", target->clock_mhz, "budget",
+                  budget, "options",
+                  put_attributes(job, json_object(), request_options, request->options));
+    return write_document(job, replay, EXACT_REALS | JSON_COMPACT, json);
+}

@@ -1,0 +1,96 @@
+#include <math.h>
+#include <string.h>
+
+#include "codec/codec.h"
+
+#define PART_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+
+static const AttributeSpec family_spec = {"family", ATTRIBUTE_CHOICE, .choices = family_names};
+
+static bool refuse_unknown(Job *job, const Field *field, const char *name) {
+    return job_refuse(job, &field->place,
+                      "there is no part or board \"%s\"; the nearest is \"%s\". For a part that is "
+                      "not listed, give a target with `family`, `part` and `budget`",
+                      name, target_nearest_name(name));
+}
+
+/* An unlisted part's name goes into scripts and comments as it is. */
+static bool check_part_name(Job *job, const Field *field, const Target *target) {
+    return !target->part || strspn(target->part, PART_CHARACTERS) == strlen(target->part) ||
+           refuse_field(job, field, "a part number, of letters, digits, '-' and '_'");
+}
+
+static bool look_up(Job *job, const Field *field, const char **name, Target *target) {
+    *name = read_name(job, field);
+    return *name && target_find(job, *name, target) && check_part_name(job, field, target);
+}
+
+static bool read_named(Job *job, const Field *field, Target *target) {
+    const char *name;
+    return look_up(job, field, &name, target) && (target->sku || refuse_unknown(job, field, name));
+}
+
+/* With both, `sku` names the device and `part` one of its packages, or else a part not listed. */
+static bool read_device(Job *job, const Field *object, Target *target) {
+    Field sku = field_of(object->json, &object->place, "sku");
+    Field part = field_of(object->json, &object->place, "part");
+    Field family = field_of(object->json, &object->place, "family");
+    const Field *closest = part.json ? &part : &sku;
+    const char *name, *sku_name;
+    Attribute stated;
+    Target by_sku = {0};
+    if (!read_attribute(job, &family, &family_spec, &stated) ||
+        !look_up(job, closest, &name, target) ||
+        (part.json && sku.json && !look_up(job, &sku, &sku_name, &by_sku)))
+        return false;
+    if (by_sku.device && by_sku.device != target->device)
+        return job_refuse(job, &part.place, "\"%s\" is not a part of %s", name, by_sku.sku);
+    if (!target->sku && !family.json)
+        return refuse_unknown(job, closest, name);
+    if (!target->sku)
+        return target_unlisted(job, (Family)stated.integer, name, target) &&
+               check_part_name(job, closest, target);
+    if (family.json && !target->part)
+        target->family = (Family)stated.integer;
+    return !family.json || target->family == (Family)stated.integer ||
+           job_refuse(job, &family.place, "the family of %s is %s", target->sku,
+                      family_names[target->family]);
+}
+
+static bool read_budget(Job *job, const Field *field, Resources *budget) {
+    if (field->json && !json_is_object(field->json))
+        return refuse_field(job, field, "an object such as {\"dsp\": 200}");
+    if (!check_keys(job, field->json, &field->place, resource_names, NULL))
+        return false;
+    for (int r = 0; r < RESOURCE_COUNT; r++) {
+        Field member = field_of(field->json, &field->place, resource_names[r]);
+        bool in_halves = r == RESOURCE_BRAM;
+        AttributeSpec spec = {resource_names[r], in_halves ? ATTRIBUTE_REAL : ATTRIBUTE_INTEGER,
+                              .most = 1e15};
+        Attribute amount;
+        if (json_is_null(member.json))
+            budget->of[r] = UNLIMITED;
+        else if (!read_attribute(job, &member, &spec, &amount))
+            return false;
+        else if (amount.given)
+            budget->of[r] = in_halves ? (int64_t)floor(2 * amount.real) : amount.integer;
+    }
+    return true;
+}
+
+bool read_target(Job *job, const Field *field, Target *target) {
+    static const char *const keys[] = {"sku", "family", "part", "clock_mhz", "budget", NULL};
+    if (json_is_string(field->json))
+        return read_named(job, field, target);
+    if (!json_is_object(field->json))
+        return refuse_field(job, field, "a part or board such as \"ZU3EG\", or \"generic\"");
+    Field clock = field_of(field->json, &field->place, request_clock.name);
+    Field budget = field_of(field->json, &field->place, "budget");
+    Attribute mhz;
+    if (!check_keys(job, field->json, &field->place, keys, NULL) ||
+        !read_device(job, field, target) || !read_attribute(job, &clock, &request_clock, &mhz))
+        return false;
+    if (mhz.given)
+        target->clock_mhz = mhz.real;
+    return read_budget(job, &budget, &target->budget);
+}

@@ -1,0 +1,66 @@
+#include "codec/writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+
+static bool refuse_memory(Job *job) {
+    return job_fail(job, QORD_INTERNAL, "out of memory while writing JSON");
+}
+
+void put(Job *job, json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new_nocheck(object, key, value) != 0)
+        refuse_memory(job);
+}
+
+void push(Job *job, json_t *array, json_t *value) {
+    if (json_array_append_new(array, value) != 0)
+        refuse_memory(job);
+}
+
+json_t *number_json(double value) {
+    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value)
+                                                         : json_real(value);
+}
+
+json_t *name_json(const char *name_or_null) {
+    return name_or_null ? json_string(name_or_null) : json_null();
+}
+
+json_t *shape_json(Job *job, const Shape *shape) {
+    json_t *axes = json_array();
+    for (int i = 0; i < shape->rank; i++)
+        push(job, axes, json_integer(shape->axes[i]));
+    return axes;
+}
+
+json_t *word_json(Type type, int64_t word) {
+    return !type.is_signed && word < 0 ? json_sprintf("%" PRIu64, (uint64_t)word)
+                                       : json_integer(word);
+}
+
+json_t *amount_json(int resource, int64_t amount) {
+    return amount == UNLIMITED         ? json_null()
+           : resource == RESOURCE_BRAM ? number_json(resource_amount(resource, amount))
+                                       : json_integer(amount);
+}
+
+void put_resources(Job *job, json_t *object, const Resources *resources) {
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        put(job, object, resource_names[r], amount_json(r, resources->of[r]));
+}
+
+static int append_bytes(const char *bytes, size_t length, void *text) {
+    text_append(text, bytes, length);
+    return job_failed(((Text *)text)->job) ? -1 : 0;
+}
+
+bool write_document(Job *job, json_t *document, size_t flags, QordText *text) {
+    Text written = {job};
+    if (!job_failed(job) && json_dump_callback(document, append_bytes, &written, flags) != 0)
+        refuse_memory(job);
+    json_decref(document);
+    text_append(&written, "\n", 1);
+    return text_finish(&written, text);
+}

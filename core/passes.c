@@ -1,0 +1,53 @@
+/* The passes, in order. qord_read_request has read, verified and hashed the graph. */
+#include "passes.h"
+
+#include "precision/infer.h"
+
+bool pass_types(Job *job, Request *request) {
+    return infer_types(job, &request->graph, (int)request->options[OPTION_WORD_LENGTH].integer,
+                       request->options[OPTION_INPUT_RANGE].range);
+}
+
+static Wish wish_of(const Request *request) {
+    const Attribute *options = request->options;
+    return (Wish){(Goal)options[OPTION_MINIMIZE].integer, options[OPTION_MAX_INTERVAL].integer,
+                  options[OPTION_LUT_UTILIZATION].real, options[OPTION_SEARCH_EFFORT].real};
+}
+
+/* UltraRAM adds a load port, so it is chosen only where the part is known to have some. */
+static MemoryPolicy policy_of(const Request *request) {
+    const Target *target = &request->target;
+    bool has_uram =
+        target_has(target, RESOURCE_URAM) && target->budget.of[RESOURCE_URAM] != UNLIMITED;
+    return (MemoryPolicy){has_uram ? request->options[OPTION_URAM_BITS].integer : UNLIMITED,
+                          target_has(target, RESOURCE_BRAM) && wish_of(request).goal != GOAL_BRAM};
+}
+
+static bool estimate_structure(Job *job, const Request *request, Estimate *estimate) {
+    const Wish wish = wish_of(request);
+    const Design *design = design_lower(job, &request->graph, &request->target, policy_of(request));
+    estimate->design = design;
+    if (!design || !plan_folding(design, &wish, &estimate->folding))
+        return false;
+    const Fold *folds = estimate->folding.folds;
+    return schedule_design(design, folds, &estimate->schedule) &&
+           cost_design(design, folds, &estimate->schedule, &estimate->cost) &&
+           find_critical_path(design, folds, &estimate->schedule, &estimate->critical) &&
+           interface_of(design, folds, &estimate->interface) && report_structure(job, estimate);
+}
+
+QordEstimate *qord_estimate(QordJob *job, QordRequest *request) {
+    Estimate *estimate = JOB_NEW(job, Estimate, 1);
+    if (!estimate || !pass_types(job, request))
+        return NULL;
+    estimate->request = request;
+    bool is_coarse = request->options[OPTION_MODEL].integer == MODEL_COARSE;
+    if (!(is_coarse ? report_coarse(job, estimate) : estimate_structure(job, request, estimate)))
+        return NULL;
+    report_judge(estimate);
+    return report_advise(job, estimate) ? estimate : NULL;
+}
+
+bool qord_estimate_fits(const QordEstimate *estimate) {
+    return estimate->report.fits;
+}

@@ -1,0 +1,220 @@
+/* Says what was assumed, what limits the design, and what would help. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/op.h"
+#include "passes.h"
+#include "precision/infer.h"
+
+enum { MOST_NODE_NOTES = 16, WIDE_PORT_BITS = 1024 };
+
+static const char *const resource_labels[RESOURCE_COUNT] = {"LUTs", "FFs", "DSPs", "BRAM36",
+                                                            "URAM"};
+static const char *const remedies[RESOURCE_COUNT] = {
+    [RESOURCE_LUT] = "Narrower types, or `storage: \"block\"` on large constants, would help",
+    [RESOURCE_FF] = "Narrower types would help",
+    [RESOURCE_DSP] = "`multiplier: \"lut\"` or narrower types would help",
+    [RESOURCE_BRAM] = "Narrower constants, or a part with UltraRAM, would help",
+    [RESOURCE_URAM] = "`storage: \"block\"` or narrower constants would help",
+};
+
+typedef struct {
+    Job *job;
+    const Estimate *estimate;
+    const Request *request;
+    Report *report;
+} Adviser;
+
+static PRINTF_LIKE(2) void say(const Adviser *adviser, const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    char *line = job_vformat(adviser->job, format, list);
+    va_end(list);
+    if (line)
+        list_append(adviser->job, &adviser->report->advice, line);
+}
+
+/* Names the nodes of some kind, such as `"a" and 3 more`. NULL when there are none. */
+static const char *name_nodes(const Adviser *adviser, bool (*is_meant)(const Node *node)) {
+    const Graph *graph = &adviser->request->graph;
+    const Node *first = NULL;
+    int count = 0;
+    for (int i = 0; i < graph->node_count; i++)
+        if (is_meant(graph->nodes[i]) && count++ == 0)
+            first = graph->nodes[i];
+    return !first       ? NULL
+           : count == 1 ? job_format(adviser->job, "\"%s\"", first->id)
+                        : job_format(adviser->job, "\"%s\" and %d more", first->id, count - 1);
+}
+
+static bool has_inferred_type(const Node *node) {
+    return node->used && node->op->type_source == TYPE_FROM_RANGE &&
+           !node->settings[SETTING_TYPE].given;
+}
+
+static bool is_shape_only(const Node *node) {
+    return node->used && node->op == &op_constant && !node->raw;
+}
+
+static bool is_unused(const Node *node) {
+    return !node->used;
+}
+
+static bool is_pinned(const Node *node) {
+    return node->used && (node->pins[PIN_INPUT].given || node->pins[PIN_OUTPUT].given);
+}
+
+static void advise_on_input_range(const Adviser *adviser) {
+    const char *inputs = name_nodes(adviser, needs_input_range);
+    if (inputs && !adviser->request->options[OPTION_INPUT_RANGE].given)
+        say(adviser,
+            "Assumed a range of -%d to %d for %s, and values outside it may saturate. Give a "
+            "`type`, a `range` or the option `input_range`.",
+            ASSUMED_INPUT_BOUND, ASSUMED_INPUT_BOUND, inputs);
+}
+
+static void advise_on_overflow(const Adviser *adviser, int resource) {
+    const Report *report = adviser->report;
+    const Graph *graph = &adviser->request->graph;
+    int largest = 0;
+    for (int i = 1; i < graph->node_count; i++)
+        if (report->nodes[i].resources.of[resource] > report->nodes[largest].resources.of[resource])
+            largest = i;
+    say(adviser, "Does not fit: it needs %.15g %s and the budget is %.15g. \"%s\" takes %.15g. %s.",
+        resource_amount(resource, report->total.of[resource]), resource_labels[resource],
+        resource_amount(resource, adviser->request->target.budget.of[resource]),
+        graph->nodes[largest]->id,
+        resource_amount(resource, report->nodes[largest].resources.of[resource]),
+        adviser->estimate->design ? remedies[resource] : "The structural model would fold it");
+}
+
+static void advise_on_fit(const Adviser *adviser) {
+    const Report *report = adviser->report;
+    const Resources *budget = &adviser->request->target.budget;
+    double lut_share = (double)report->total.of[RESOURCE_LUT] / (double)budget->of[RESOURCE_LUT];
+    double most_share = adviser->request->options[OPTION_LUT_UTILIZATION].real;
+    const char *pinned = name_nodes(adviser, is_pinned);
+    int64_t fitting = adviser->estimate->folding.fitting_interval_cycles;
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        if (report->total.of[r] > budget->of[r])
+            advise_on_overflow(adviser, r);
+    if (!report->fits && fitting)
+        say(adviser, "It fits if `max_interval_cycles` is raised to %" PRId64 ".", fitting);
+    else if (!report->fits && pinned && adviser->estimate->design)
+        say(adviser, "Without the `fold` of %s, the planner could use fewer lanes.", pinned);
+    if (lut_share <= 1 && lut_share > most_share + 1e-9)
+        say(adviser,
+            "It uses %.1f%% of the LUTs, and no plan was found within `max_lut_utilization` "
+            "(%g%%). So full a part may not route.",
+            100 * lut_share, 100 * most_share);
+}
+
+static void advise_on_speed(const Adviser *adviser) {
+    const Report *report = adviser->report;
+    const Request *request = adviser->request;
+    const Node *slowest = report->bottleneck;
+    Goal goal = (Goal)request->options[OPTION_MINIMIZE].integer;
+    if (!report->meets_interval)
+        say(adviser, "Misses `max_interval_cycles`: \"%s\" takes %" PRId64 " cycles a frame, %s.",
+            slowest->id, report->interval_cycles,
+            is_pinned(slowest) ? "as its `fold` pins it" : "and takes at most one row a cycle");
+    else if (is_pinned(slowest) && report->interval_cycles > 1)
+        say(adviser, "The `fold` of \"%s\" sets the interval.", slowest->id);
+    else if (goal == GOAL_INTERVAL && report->fits && report->interval_cycles > 1 &&
+             request->target.budget.of[report->fullest] != UNLIMITED)
+        say(adviser, "\"%s\" sets the interval. The fullest budget is that of %s, at %.0f%%.",
+            slowest->id, resource_labels[report->fullest],
+            100 * (double)report->total.of[report->fullest] /
+                (double)request->target.budget.of[report->fullest]);
+    if (goal >= GOAL_DSP && !request->options[OPTION_MAX_INTERVAL].given)
+        say(adviser, "No `max_interval_cycles` was given, so the plan may be as slow as it likes.");
+    if (report->fits && !adviser->estimate->folding.is_optimal)
+        say(adviser, "The plan is the best that was found, and is not proven optimal. A larger "
+                     "`search_effort` may better or prove it.");
+}
+
+static void advise_on_timing(const Adviser *adviser) {
+    const Report *report = adviser->report;
+    if (!report->meets_timing)
+        say(adviser,
+            "Misses timing: the path%s%s%s takes about %.1f ns, which allows %.0f MHz. Routing is "
+            "an allowance here, so confirm it with a real run.",
+            report->critical_node ? " in \"" : "",
+            report->critical_node ? report->critical_node->id : "",
+            report->critical_node ? "\"" : "", report->path_ns, floor(1000 / report->path_ns));
+}
+
+static void advise_on_ports(const Adviser *adviser) {
+    const List *ports = &adviser->estimate->interface.ports;
+    const Port *widest = NULL;
+    int loads = 0;
+    for (int i = 0; i < ports->count; i++) {
+        const Port *port = ports->items[i];
+        loads += port->direction == PORT_LOAD;
+        if (port->direction != PORT_LOAD && (!widest || port_bits(port) > port_bits(widest)))
+            widest = port;
+    }
+    if (widest && port_bits(widest) > WIDE_PORT_BITS)
+        say(adviser,
+            "The port \"%s\" is %" PRId64 " bits wide, and the interval assumes that it never "
+            "stalls. A `fold` on that node sets its lanes.",
+            widest->node->id, port_bits(widest));
+    if (loads)
+        say(adviser, "UltraRAM cannot be initialised: after each reset, send every `load` port "
+                     "its .mem file. Frames wait until then.");
+}
+
+static void advise_on_nodes(const Adviser *adviser) {
+    const Graph *graph = &adviser->request->graph;
+    const char *inferred = name_nodes(adviser, has_inferred_type);
+    const char *shape_only = name_nodes(adviser, is_shape_only);
+    const char *unused = name_nodes(adviser, is_unused);
+    int notes = 0;
+    for (int i = 0; i < graph->node_count; i++) {
+        const Node *node = graph->nodes[i];
+        const char *note = node->used && node->op->advice ? node->op->advice(adviser->job, node) : NULL;
+        if (note && notes++ < MOST_NODE_NOTES)
+            say(adviser, "\"%s\": %s.", node->id, note);
+    }
+    if (notes > MOST_NODE_NOTES)
+        say(adviser, "%d more nodes have notes like these.", notes - MOST_NODE_NOTES);
+    if (inferred)
+        say(adviser, "Chose a type of %d bits for %s, from the worst-case range.",
+            (int)adviser->request->options[OPTION_WORD_LENGTH].integer, inferred);
+    if (shape_only && adviser->estimate->design)
+        say(adviser, "Costed %s as arbitrary data, since no values were given.", shape_only);
+    if (unused && adviser->estimate->design)
+        say(adviser, "No output depends on %s, so no logic was built for that.", unused);
+}
+
+static void advise_on_target(const Adviser *adviser) {
+    const Target *target = &adviser->request->target;
+    bool has_open_budget = false;
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        has_open_budget |= target->budget.of[r] == UNLIMITED;
+    if (has_open_budget)
+        say(adviser, "Where a budget is null, nothing was checked: any amount fits.");
+    if (!target->part)
+        say(adviser, "The generic target is costed as %s.", family_names[target->family]);
+    if (target->device && target->device->slrs > 1)
+        say(adviser,
+            "The budgets are those of all %d SLRs. Crossings between them, and any platform shell, "
+            "are not counted.",
+            target->device->slrs);
+}
+
+bool report_advise(Job *job, Estimate *estimate) {
+    const Adviser adviser = {job, estimate, estimate->request, &estimate->report};
+    advise_on_input_range(&adviser);
+    advise_on_fit(&adviser);
+    advise_on_timing(&adviser);
+    if (estimate->design)
+        advise_on_speed(&adviser);
+    else
+        say(&adviser, "The coarse model is a baseline. It ignores folding and gives no timing in "
+                      "cycles, and no hardware matches it.");
+    advise_on_ports(&adviser);
+    advise_on_nodes(&adviser);
+    advise_on_target(&adviser);
+    return !job_failed(job);
+}

@@ -1,0 +1,80 @@
+#include "request/request.h"
+
+#include <string.h>
+
+#include "precision/infer.h"
+
+const AttributeSpec request_options[OPTION_COUNT + 1] = {
+    /* In the order of Goal. */
+    [OPTION_MINIMIZE] = {"minimize", ATTRIBUTE_CHOICE,
+                         .choices = (const char *const[]){"interval", "latency", "dsp", "lut",
+                                                          "bram", NULL}},
+    [OPTION_MAX_INTERVAL] = {"max_interval_cycles", ATTRIBUTE_INTEGER,
+                             .fallback = {.integer = UNLIMITED}, .least = 1, .most = 0x1p53},
+    [OPTION_MODEL] = {"model", ATTRIBUTE_CHOICE,
+                      .choices = (const char *const[]){"structural", "coarse", NULL}},
+    [OPTION_URAM_BITS] = {"prefer_uram_above_bits", ATTRIBUTE_INTEGER, .has_default = true,
+                          .fallback = {.integer = 1 << 20}, .least = 0, .most = 0x1p53},
+    [OPTION_LUT_UTILIZATION] = {"max_lut_utilization", ATTRIBUTE_REAL, .has_default = true,
+                                .fallback = {.real = 0.8}, .least = 0.001, .most = 1},
+    [OPTION_WORD_LENGTH] = {"word_length", ATTRIBUTE_INTEGER, .has_default = true,
+                            .fallback = {.integer = 16}, .least = 2, .most = TYPE_MAX_BITS},
+    [OPTION_INPUT_RANGE] = {"input_range", ATTRIBUTE_RANGE,
+                            .fallback = {.range = {-ASSUMED_INPUT_BOUND, ASSUMED_INPUT_BOUND}}},
+    [OPTION_SEARCH_EFFORT] = {"search_effort", ATTRIBUTE_REAL, .has_default = true,
+                              .fallback = {.real = 1}, .least = 0.01, .most = 1000},
+};
+
+const AttributeSpec request_clock = {"clock_mhz", ATTRIBUTE_REAL, .least = 0.001, .most = 10000};
+
+static const QordParameterHelp parameters[] = {
+    {"target", "NAME", "a SKU, part or board, such as ZU3EG or PYNQ-Z2; or generic"},
+    {"clock_mhz", "MHZ", "the clock (default: 250 on UltraScale+, else 100)"},
+    {"minimize", "GOAL", "interval (default), latency, dsp, lut or bram"},
+    {"max_interval_cycles", "N", "the most cycles from one frame to the next"},
+    {"model", "NAME", "structural (default) or coarse"},
+    {"prefer_uram_above_bits", "N", "constants this large go to UltraRAM (default: 1048576)"},
+    {"max_lut_utilization", "X", "the share of the LUTs that a plan may use (default: 0.8)"},
+    {"word_length", "N", "the bits of a node that has no type (default: 16)"},
+    {"input_range", "LOW,HIGH", "the range of an input that has neither type nor range"},
+    {"search_effort", "X", "scales the work that the planner may do (default: 1)"},
+};
+
+const QordParameterHelp *qord_parameter_help(size_t index) {
+    return index < COUNT_OF(parameters) ? &parameters[index] : NULL;
+}
+
+static void hash_settings(const Request *request, char hex[QORD_HASH_CHARS + 1]) {
+    const Target *target = &request->target;
+    Digest digest;
+    digest_begin(&digest);
+    digest_string(&digest, qord_estimator_version());
+    digest_string(&digest, target->name);
+    digest_string(&digest, target->part ? target->part : "");
+    digest_integer(&digest, target->family);
+    digest_real(&digest, target->clock_mhz);
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        digest_integer(&digest, target->budget.of[r]);
+    attribute_digest(&digest, request_options, request->options);
+    digest_finish(&digest, hex);
+}
+
+void request_make_key(Request *request) {
+    QordKey *key = &request->key;
+    char whole[QORD_HASH_CHARS + 1];
+    Digest digest;
+    key->sku = request->target.sku;
+    key->graph_name = request->graph.name;
+    graph_hash(&request->graph, key->graph_hash);
+    hash_settings(request, key->settings_hash);
+    digest_begin(&digest);
+    digest_string(&digest, key->graph_hash);
+    digest_string(&digest, key->sku);
+    digest_string(&digest, key->settings_hash);
+    digest_finish(&digest, whole);
+    memcpy(key->report_id, whole, QORD_REPORT_ID_CHARS);
+}
+
+const QordKey *qord_request_key(const QordRequest *request) {
+    return &request->key;
+}

@@ -1,0 +1,41 @@
+/* A request once it has been read: a verified graph, a target and the options. */
+#ifndef QORD_REQUEST_REQUEST_H
+#define QORD_REQUEST_REQUEST_H
+
+#include "graph/graph.h"
+#include "target/target.h"
+
+typedef enum { MODEL_STRUCTURAL, MODEL_COARSE } Model;
+
+/* In the order of request_options. */
+enum {
+    OPTION_MINIMIZE,
+    OPTION_MAX_INTERVAL,
+    OPTION_MODEL,
+    OPTION_URAM_BITS,
+    OPTION_LUT_UTILIZATION,
+    OPTION_WORD_LENGTH,
+    OPTION_INPUT_RANGE,
+    OPTION_SEARCH_EFFORT,
+    OPTION_COUNT
+};
+extern const AttributeSpec request_options[OPTION_COUNT + 1];
+extern const AttributeSpec request_clock;
+
+struct QordRequest {
+    Graph graph;
+    Target target;
+    Attribute options[OPTION_COUNT];
+    QordKey key;
+};
+
+typedef QordRequest Request;
+
+/* Fills in the key from the rest. */
+void request_make_key(Request *request);
+
+static inline const char *request_choice(const Request *request, int option) {
+    return request_options[option].choices[request->options[option].integer];
+}
+
+#endif
