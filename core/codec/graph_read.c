@@ -188,7 +188,8 @@ static bool check_overrides(Job *job, json_t *overrides, const Graph *graph) {
         for (int i = 0; i < graph->node_count; i++)
             nearest_offer(&nearest, graph->by_id[i]->id);
         return job_refuse(job, PLACE_KEY(&overrides_place, key),
-                          "no node has the id \"%.200s\"; the nearest is \"%s\"", key, nearest.name);
+                          "no node has the id \"%.200s\"; the nearest is \"%s\"", key,
+                          nearest.name);
     }
     return true;
 }

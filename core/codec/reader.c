@@ -10,7 +10,8 @@ enum { MOST_LIST_ITEMS = 4096 };
 
 json_t *read_document(Job *job, const char *bytes, size_t length) {
     static const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped = length >= strlen(mark) && !memcmp(bytes, mark, strlen(mark)) ? strlen(mark) : 0;
+    size_t skipped =
+        length >= strlen(mark) && !memcmp(bytes, mark, strlen(mark)) ? strlen(mark) : 0;
     json_error_t error;
     json_t *document = json_loadb(length ? bytes + skipped : "", length - skipped,
                                   JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
@@ -50,9 +51,9 @@ bool refuse_field(Job *job, const Field *field, const char *wanted) {
         return job_refuse(job, field->place.parent, "`%s` is missing; it must be %s", named->key,
                           wanted);
     const char *found = describe(job, field->json);
-    return found && job_refuse(job, &field->place, "%s`%s` must be %s, not %s",
-                               named == &field->place ? "" : "an item of ", named->key, wanted,
-                               found);
+    return found &&
+           job_refuse(job, &field->place, "%s`%s` must be %s, not %s",
+                      named == &field->place ? "" : "an item of ", named->key, wanted, found);
 }
 
 bool is_listed(const char *const *names, const char *name) {
@@ -111,7 +112,8 @@ static bool check_bounds(Job *job, const Field *field, const AttributeSpec *spec
         return refuse_field(job, field, "a number");
     if ((spec->least == 0 && spec->most == 0) || (value >= spec->least && value <= spec->most))
         return true;
-    return refuse_field(job, field, job_format(job, "from %.16g to %.16g", spec->least, spec->most));
+    return refuse_field(job, field,
+                        job_format(job, "from %.16g to %.16g", spec->least, spec->most));
 }
 
 static bool read_choice(Job *job, const Field *field, const char *const *choices, int64_t *index) {

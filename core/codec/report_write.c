@@ -131,8 +131,9 @@ static void put_speed(Job *job, json_t *object, const Estimate *estimate) {
     put(job, object, "critical_path_estimate_ns", number_json(report->path_ns));
     if (estimate->design)
         put(job, object, "critical_path_logic_ns",
-            number_json(round(1000 * path_cell_ns(estimate->critical.path, request->target.family)) /
-                        1000));
+            number_json(
+                round(1000 * path_cell_ns(estimate->critical.path, request->target.family)) /
+                1000));
     put(job, object, "critical_node", id_json(report->critical_node));
     put(job, object, "meets_timing", json_boolean(report->meets_timing));
     put_count(job, object, "latency_cycles", report->latency_cycles);
@@ -142,7 +143,8 @@ static void put_speed(Job *job, json_t *object, const Estimate *estimate) {
     put(job, object, "meets_interval", json_boolean(report->meets_interval));
     put(job, object, "bottleneck", id_json(report->bottleneck));
     put(job, object, "optimal", json_boolean(estimate->folding.is_optimal));
-    put(job, object, "lower_bound", in_halves ? amount_json(RESOURCE_BRAM, bound) : json_integer(bound));
+    put(job, object, "lower_bound",
+        in_halves ? amount_json(RESOURCE_BRAM, bound) : json_integer(bound));
 }
 
 bool qord_write_report(QordJob *job, const QordEstimate *estimate, QordText *json) {

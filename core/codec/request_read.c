@@ -34,7 +34,8 @@ static json_t *load_stored_graph(Job *job, const Field *field, const QordSource 
 }
 
 static bool read_wrapped_graph(Job *job, json_t *document, const QordSource *source, Graph *graph) {
-    Field written = field_of(document, NULL, "graph"), hash = field_of(document, NULL, "graph_hash");
+    Field written = field_of(document, NULL, "graph"),
+          hash = field_of(document, NULL, "graph_hash");
     Field overrides = field_of(document, NULL, "overrides");
     if (written.json && hash.json)
         return job_refuse(job, &hash_place, "give `graph` or `graph_hash`, not both");
@@ -51,9 +52,10 @@ static bool read_wrapped_graph(Job *job, json_t *document, const QordSource *sou
 
 /* What a parameter's text would be in the body. Text that is not JSON stays a string. */
 static json_t *parameter_json(Job *job, const char *text, AttributeKind kind) {
-    const char *spelt = kind == ATTRIBUTE_RANGE && text[0] != '[' ? job_format(job, "[%s]", text)
-                                                                  : text;
-    json_t *json = spelt && kind != ATTRIBUTE_CHOICE ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
+    const char *spelt =
+        kind == ATTRIBUTE_RANGE && text[0] != '[' ? job_format(job, "[%s]", text) : text;
+    json_t *json =
+        spelt && kind != ATTRIBUTE_CHOICE ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
     return json ? json : json_string_nocheck(text);
 }
 
@@ -83,7 +85,8 @@ static bool read_parameter(Job *job, QordParameter parameter, Request *request, 
 
 static bool read_settings(Job *job, json_t *document, const QordSource *source, bool needs_target,
                           Request *request) {
-    Field target = field_of(document, NULL, "target"), options = field_of(document, NULL, "options");
+    Field target = field_of(document, NULL, "target"),
+          options = field_of(document, NULL, "options");
     Attribute clock = {0};
     if (!read_attributes(job, &options, request_options, request->options))
         return false;
@@ -112,10 +115,10 @@ Request *read_request(Job *job, json_t *document, const QordSource *source, bool
     if (job_failed(job))
         return NULL;
     bool is_bare = json_object_get(document, "nodes") && !is_evaluation;
-    bool is_read =
-        is_bare ? read_graph(job, (GraphSource){document}, &(Field){0}, &request->graph)
-                : check_keys(job, document, NULL, is_evaluation ? keys : keys + 1, NULL) &&
-                      read_wrapped_graph(job, document, source, &request->graph);
+    bool is_read = is_bare
+                       ? read_graph(job, (GraphSource){document}, &(Field){0}, &request->graph)
+                       : check_keys(job, document, NULL, is_evaluation ? keys : keys + 1, NULL) &&
+                             read_wrapped_graph(job, document, source, &request->graph);
     if (!is_read || !read_settings(job, document, source, !is_evaluation, request))
         return NULL;
     request_make_key(request);

@@ -72,11 +72,10 @@ bool qord_request_replay(QordJob *job, const QordRequest *request, QordText *jso
     const Target *target = &request->target;
     json_t *budget = json_object();
     put_resources(job, budget, &target->budget);
-    json_t *replay =
-        json_pack("{s:s, s:{s:s, s:s*, s:s, s:f, s:o}, s:o}", "graph_hash", request->key.graph_hash,
-                  "target", "sku", target->name, "part", target->device ? target->part : NULL,
-                  "family", family_names[target->family], "clock_mhz", target->clock_mhz, "budget",
-                  budget, "options",
-                  put_attributes(job, json_object(), request_options, request->options));
+    json_t *replay = json_pack(
+        "{s:s, s:{s:s, s:s*, s:s, s:f, s:o}, s:o}", "graph_hash", request->key.graph_hash, "target",
+        "sku", target->name, "part", target->device ? target->part : NULL, "family",
+        family_names[target->family], "clock_mhz", target->clock_mhz, "budget", budget, "options",
+        put_attributes(job, json_object(), request_options, request->options));
     return write_document(job, replay, EXACT_REALS | JSON_COMPACT, json);
 }

@@ -16,7 +16,8 @@ bool tensor_read(Job *job, const Field *field, ElementReader read, void *context
 
 /* Exact for every 64-bit integer. true and false are 1 and 0. */
 bool read_real(Job *job, const Field *element, long double *value);
-/* Sets a constant's elements from whichever of its fields holds them, and its shape if not given. */
+/* Sets a constant's elements from whichever of its fields holds them, and its shape if not given.
+ */
 bool read_constant_values(Job *job, const Field *field, Node *node);
 bool read_constant_raw(Job *job, const Field *field, Node *node);
 bool read_constant_data(Job *job, const Field *field, Node *node);

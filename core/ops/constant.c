@@ -37,9 +37,15 @@ static const char *advice(Job *job, const Node *node) {
         return NULL;
     return job_format(job, "%" PRId64 " of its values lie outside %s and were %s",
                       node->clipped_count, type_name(node->type).text,
- node_fit(node).overflow == OVERFLOW_WRAP ? "wrapped" : "saturated");
+                      node_fit(node).overflow == OVERFLOW_WRAP ? "wrapped" : "saturated");
 }
 
-const Op op_constant = {
-    "constant",       .signature = "no inputs", .attributes = attributes, .chooses_shape = true, .is_elementwise = true,
-    .verify = verify, .range = range,           .coarse = coarse,         .advice = advice};
+const Op op_constant = {"constant",
+                        .signature = "no inputs",
+                        .attributes = attributes,
+                        .chooses_shape = true,
+                        .is_elementwise = true,
+                        .verify = verify,
+                        .range = range,
+                        .coarse = coarse,
+                        .advice = advice};

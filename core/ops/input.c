@@ -20,7 +20,8 @@ static bool lower(Design *design, const Node *node) {
 const Op op_input = {"input",
                      .signature = "no inputs",
                      .attributes = attributes,
-                     .chooses_shape = true, .is_elementwise = true,
+                     .chooses_shape = true,
+                     .is_elementwise = true,
                      .verify = verify,
                      .range = range,
                      .lower = lower};

@@ -40,7 +40,7 @@ struct Op {
     TypeSource type_source;
     bool multiplies;       /* takes `multiplier` */
     bool takes_bitstreams; /* its operands may be bitstreams */
-    bool chooses_shape; /* its `shape` does not follow from its operands */
+    bool chooses_shape;    /* its `shape` does not follow from its operands */
     bool is_elementwise;   /* does not care where rows end */
 
     /* Checks the operands and attributes, and sets the node's shape. */

@@ -172,7 +172,8 @@ static void advise_on_nodes(const Adviser *adviser) {
     int notes = 0;
     for (int i = 0; i < graph->node_count; i++) {
         const Node *node = graph->nodes[i];
-        const char *note = node->used && node->op->advice ? node->op->advice(adviser->job, node) : NULL;
+        const char *note =
+            node->used && node->op->advice ? node->op->advice(adviser->job, node) : NULL;
         if (note && notes++ < MOST_NODE_NOTES)
             say(adviser, "\"%s\": %s.", node->id, note);
     }

@@ -1,0 +1,103 @@
+#include "emit/bundle.h"
+
+#include "emit/word.h"
+#include "graph/evaluate.h"
+#include "hardware/table.h"
+
+typedef struct {
+    Job *job;
+    const Estimate *estimate;
+    Evaluator evaluator;
+    QordFile *files;
+    size_t count;
+} Bundler;
+
+static QordText *add_file(Bundler *bundler, const char *stem, const char *suffix) {
+    QordFile *file = &bundler->files[bundler->count++];
+    file->name = job_format(bundler->job, "%s%s", stem, suffix);
+    return &file->text;
+}
+
+static void add_table(Bundler *bundler, const Operand *table, const char *name) {
+    Lanes lanes = bundler->estimate->folding.folds[table->reader->index].lanes;
+    TableShape shape = table_shape(table, lanes);
+    const int64_t *elements = table->value.words;
+    Word word = word_new(bundler->job, shape.lanes * table->value.stream.type.bits);
+    Text text = {bundler->job};
+    if (!elements) {
+        elements = bundler->evaluator.tensors[table->value.constant->index];
+        text_print(&text, "// Arbitrary words, since the constant has only a shape.\n");
+    }
+    for (int64_t i = 0; i < shape.depth && !job_failed(bundler->job); i++) {
+        word_of_table(&word, table, lanes, elements, i);
+        word_write_line(&word, &text);
+    }
+    text_finish(&text, add_file(bundler, name, ".mem"));
+}
+
+static void add_tables(Bundler *bundler) {
+    const Design *design = bundler->estimate->design;
+    for (int i = 0; i < design->units.count && job_alive(bundler->job); i++) {
+        const Outside *outside = &bundler->estimate->interface.units[i];
+        for (int m = 0; m < UNIT_MAX_MEMORIES; m++)
+            if (outside->files[m])
+                add_table(bundler, design_unit(design, i)->memories[m], outside->files[m]);
+    }
+}
+
+static void write_frame(Text *text, const Port *port, const int64_t *elements) {
+    Word word = word_new(text->job, port_bits(port));
+    for (int64_t first = 0, count = node_words(port->node); first < count; first += port->lanes) {
+        word_clear(&word);
+        for (int64_t lane = 0; lane < min_i64(port->lanes, count - first); lane++)
+            word_set_lane(&word, lane, port->element_bits, elements[first + lane]);
+        word_write_line(&word, text);
+    }
+}
+
+static void add_vectors(Bundler *bundler) {
+    const List *all = &bundler->estimate->interface.ports;
+    Port *const *ports = (Port *const *)all->items;
+    Evaluator *evaluator = &bundler->evaluator;
+    Text *texts = JOB_NEW(bundler->job, Text, all->count);
+    int count = 0;
+    for (; texts && count < all->count && ports[count]->direction != PORT_LOAD; count++)
+        texts[count].job = bundler->job;
+    for (int frame = 0; frame < TESTBENCH_FRAMES; frame++) {
+        for (int i = 0; i < count && ports[i]->direction == PORT_INPUT; i++)
+            evaluator_invent(evaluator, ports[i]->node);
+        if (!evaluator_step(evaluator))
+            return;
+        for (int i = 0; i < count; i++)
+            write_frame(&texts[i], ports[i], evaluator->tensors[ports[i]->node->index]);
+    }
+    for (int i = 0; i < count; i++)
+        text_finish(&texts[i], add_file(bundler, ports[i]->name, VECTORS_SUFFIX));
+}
+
+bool qord_write_bundle(QordJob *job, const QordEstimate *estimate, QordBundle *bundle) {
+    static const struct {
+        const char *suffix;
+        bool (*write)(Job *job, const Estimate *estimate, QordText *text);
+    } texts[] = {{".sv", qord_write_sv},
+                 {"_tb.sv", write_testbench},
+                 {".xdc", write_constraints},
+                 {".tcl", write_vivado_script},
+                 {".ys", write_yosys_script}};
+    const Graph *graph = &estimate->request->graph;
+    int64_t units = estimate->design ? estimate->design->units.count : 0;
+    const char *top = top_module_name(job, graph);
+    Bundler bundler = {
+        job, estimate,
+        .files = JOB_NEW(job, QordFile, (int64_t)COUNT_OF(texts) + units * UNIT_MAX_MEMORIES)};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (!top || !bundler.files ||
+            !texts[i].write(job, estimate, add_file(&bundler, top, texts[i].suffix)))
+            return false;
+    if (!evaluator_begin(&bundler.evaluator, job, graph, true))
+        return false;
+    add_tables(&bundler);
+    add_vectors(&bundler);
+    *bundle = (QordBundle){top, bundler.files, bundler.count};
+    return !job_failed(job);
+}

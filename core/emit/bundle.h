@@ -1,0 +1,16 @@
+/* The files that go with a design's SystemVerilog. */
+#ifndef QORD_EMIT_BUNDLE_H
+#define QORD_EMIT_BUNDLE_H
+
+#include "passes.h"
+
+enum { TESTBENCH_FRAMES = 4 };
+/* After a port's name. No plain name has a dot, so these cannot meet a table's file. */
+#define VECTORS_SUFFIX ".vectors.mem"
+
+bool write_testbench(Job *job, const Estimate *estimate, QordText *sv);
+bool write_constraints(Job *job, const Estimate *estimate, QordText *xdc);
+bool write_vivado_script(Job *job, const Estimate *estimate, QordText *tcl);
+bool write_yosys_script(Job *job, const Estimate *estimate, QordText *script);
+
+#endif

@@ -1,0 +1,48 @@
+/* One SystemVerilog file while it is written. A failure is left in the job. */
+#ifndef QORD_EMIT_EMITTER_H
+#define QORD_EMIT_EMITTER_H
+
+#include "hardware/parameters.h"
+#include "passes.h"
+
+typedef struct {
+    Job *job;
+    const Estimate *estimate;
+    const char *top; /* every module's name starts with it, so that designs can share a project */
+    Text text;
+    bool *uses; /* for each file of rtl/ */
+} Emitter;
+
+/* Refuses an estimate that has no hardware. */
+bool emitter_begin(Emitter *emitter, Job *job, const Estimate *estimate);
+PRINTF_LIKE(2) void emit(Emitter *emitter, const char *format, ...);
+/* Never NULL. */
+PRINTF_LIKE(2) const char *emit_name(Emitter *emitter, const char *format, ...);
+
+/* An instance of rtl/qord_<module>.sv is these in turn: its parameters, its name, each of its
+ * ports but the clock and the reset, and its end. */
+Parameters emit_instance(Emitter *emitter, const char *module);
+void emit_instance_name(Emitter *emitter, const Parameters *parameters, const char *name);
+PRINTF_LIKE(3) void emit_port(Emitter *emitter, const char *port, const char *format, ...);
+void emit_instance_end(Emitter *emitter);
+
+/* Appends the modules that were used, and ends the file. */
+bool emitter_finish(Emitter *emitter, QordText *finished);
+
+static inline const Fold *emitter_fold(const Emitter *emitter, const Unit *unit) {
+    return &emitter->estimate->folding.folds[unit->index];
+}
+
+/* The wires of a stream. */
+typedef struct {
+    const char *valid, *ready, *data;
+} Wires;
+
+/* Declares <stem>_valid, <stem>_ready and <stem>_data. */
+Wires emit_wires(Emitter *emitter, const char *stem, int64_t bits);
+/* Writes what stands between `from` and the operand's reader. */
+Wires emit_link(Emitter *emitter, const Operand *operand, Wires from);
+/* Writes a constant operand, which moves on whenever `taken` holds. Returns its wire. */
+const char *emit_table(Emitter *emitter, const Operand *table, const char *taken);
+
+#endif

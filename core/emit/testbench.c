@@ -1,0 +1,82 @@
+/* A testbench that holds a design to the evaluator's words and the report's cycle counts. */
+#include <inttypes.h>
+
+#include "emit/bundle.h"
+#include "emit/emitter.h"
+
+static void emit_stream(Emitter *emitter, const Port *port) {
+    static const char *const wires[] = {"tdata", "tvalid", "tready", "tlast"};
+    const char *signal = port->signal;
+    bool is_output = port->direction == PORT_OUTPUT, is_load = port->direction == PORT_LOAD;
+    emit(emitter, "\n  logic [%" PRId64 ":0] %s_tdata;\n  logic %s_tvalid, %s_tready;\n",
+         port_bits(port) - 1, signal, signal, signal);
+    if (is_output)
+        emit(emitter, "  logic %s_tlast, %s_almost, %s_done;\n", signal, signal, signal);
+    Parameters parameters = emit_instance(emitter, is_output ? "bench_check" : "bench_feed");
+    parameter_number(&parameters, "BITS", port_bits(port));
+    parameter_number(&parameters, "BEATS", port->beats);
+    parameter_number(&parameters, "FRAMES", is_load ? 1 : TESTBENCH_FRAMES);
+    emit(emitter, ", .FILE(\"%s%s\")", port->name, is_load ? ".mem" : VECTORS_SUFFIX);
+    emit_instance_name(emitter, &parameters, signal);
+    emit(emitter, ", .stalls");
+    emit_port(emitter, "frames", "%s", is_load ? "1" : "frames");
+    for (size_t i = 0; i < COUNT_OF(wires) - !is_output; i++)
+        emit_port(emitter, wires[i], "%s_%s", signal, wires[i]);
+    if (is_output) {
+        emit_port(emitter, "almost", "%s_almost", signal);
+        emit_port(emitter, "done", "%s_done", signal);
+    }
+    emit_instance_end(emitter);
+}
+
+static void emit_sequencer(Emitter *emitter) {
+    const List *ports = &emitter->estimate->interface.ports;
+    const Schedule *schedule = &emitter->estimate->schedule;
+    const char *taken = "1'b0", *almost = "1'b1", *done = "1'b1";
+    int64_t load_beats = 0;
+    for (int i = 0; i < ports->count; i++) {
+        const Port *port = ports->items[i];
+        const char *signal = port->signal;
+        if (port->direction == PORT_INPUT) {
+            taken = emit_name(emitter, "%s || %s_tvalid && %s_tready", taken, signal, signal);
+        } else if (port->direction == PORT_OUTPUT) {
+            almost = emit_name(emitter, "%s && %s_almost", almost, signal);
+            done = emit_name(emitter, "%s && %s_done", done, signal);
+        } else {
+            load_beats = max_i64(load_beats, port->beats);
+        }
+    }
+    Parameters parameters = emit_instance(emitter, "bench_runs");
+    parameter_number(&parameters, "FRAMES", TESTBENCH_FRAMES);
+    parameter_word(&parameters, "LATENCY", 64, schedule->latency_cycles);
+    parameter_word(&parameters, "INTERVAL", 64, schedule->interval_cycles);
+    parameter_word(&parameters, "LOAD_BEATS", 64, load_beats);
+    emit_instance_name(emitter, &parameters, "runs");
+    emit(emitter, ", .frames, .stalls");
+    emit_port(emitter, "taken", "%s", taken);
+    emit_port(emitter, "almost", "%s", almost);
+    emit_port(emitter, "done", "%s", done);
+    emit_instance_end(emitter);
+}
+
+bool write_testbench(Job *job, const Estimate *estimate, QordText *sv) {
+    Emitter emitter;
+    if (!emitter_begin(&emitter, job, estimate))
+        return false;
+    const char *top = emitter.top;
+    emit(&emitter,
+         "// Checks every output bit, the latency and the interval, and prints PASS. In this "
+         "folder:\n//   $ verilator --binary --top-module %s_tb %s_tb.sv %s.sv -o bench && "
+         "obj_dir/bench\n",
+         top, top, top);
+    emit(&emitter,
+         "module %s_tb;\n  logic clk = 1'b0, rst_n, stalls;\n  int frames;\n"
+         "  initial forever #1 clk = !clk;\n",
+         top);
+    for (int i = 0; i < estimate->interface.ports.count; i++)
+        emit_stream(&emitter, estimate->interface.ports.items[i]);
+    emit(&emitter, "\n  %s tested (.*);\n", top);
+    emit_sequencer(&emitter);
+    emit(&emitter, "endmodule\n");
+    return emitter_finish(&emitter, sv);
+}

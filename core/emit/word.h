@@ -1,0 +1,24 @@
+/* A word of any width, packed from elements and written in hex. */
+#ifndef QORD_EMIT_WORD_H
+#define QORD_EMIT_WORD_H
+
+#include "base/text.h"
+#include "hardware/design.h"
+
+typedef struct {
+    int64_t bits;
+    uint8_t *digits; /* least significant first; NULL when the job has failed */
+} Word;
+
+Word word_new(Job *job, int64_t bits);
+void word_clear(Word *word);
+/* The lane must be clear. */
+void word_set_lane(Word *word, int64_t lane, int element_bits, int64_t element);
+/* Makes it word `index` of a table of these elements. */
+void word_of_table(Word *word, const Operand *table, Lanes lanes, const int64_t *elements,
+                   int64_t index);
+/* As a line of a file for $readmemh. */
+void word_write_line(const Word *word, Text *text);
+void word_write_literal(const Word *word, Text *text);
+
+#endif
