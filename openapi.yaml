@@ -45,6 +45,9 @@ paths:
           in: query
           explode: false
           schema: {$ref: 'schema/common.json#/$defs/options/properties/input_range'}
+        - name: search_effort
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/search_effort'}
       requestBody:
         required: true
         content:
