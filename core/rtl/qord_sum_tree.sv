@@ -44,11 +44,12 @@ module qord_sum_tree #(
           logic [C-1:0] right;
           logic signed [W-LOW-1:0] a, b, total;
           assign right = g_level[level-1].sums[(2*n+1)*C+:C];
-          assign a = (W - LOW)'($signed({SIGNED && left[C-1], left[C-1:LOW]}));
+          wire [C:0] signed_left = {SIGNED && left[C-1], left};
+          assign a = (W - LOW)'($signed(signed_left[C:LOW]));
           assign b = (W - LOW)'($signed({SIGNED && right[C-1], right}));
           assign total = NEGATE_LAST && (2 * n + 1) * SPAN == COUNT - 1 ? a - b : a + b;
           if (WEIGHTED) begin : g_shifted
-            assign next = {total, left[LOW-1:0]};
+            assign next = {total, signed_left[LOW-1:0]};
           end else begin : g_level_with
             assign next = total;
           end

@@ -30,11 +30,11 @@ def run_tool(command, folder):
 
 
 def build_simulation(folder, top, sources, *flags):
-    """Registers start at random, so a missing reset shows."""
-    cache = ["-MAKEFLAGS", "OBJCACHE=ccache"] if shutil.which("ccache") else []
-    run_tool(["verilator", "--binary", "--x-initial", "unique", "--x-assign", "unique", "-O1",
-              "--output-split", "0", "-MAKEFLAGS", "OPT_FAST=-O0", *cache, "--top-module", top,
-              "-o", "simulation", *flags, *map(str, sources)], folder)
+    """Registers start at random, so a missing reset shows. One unoptimised file builds fastest."""
+    make = "VM_PARALLEL_BUILDS=0 OPT_FAST=-O0" + (" OBJCACHE=ccache" * bool(shutil.which("ccache")))
+    run_tool(["verilator", "--binary", "--x-initial", "unique", "--x-assign", "unique",
+              "-MAKEFLAGS", make, "--top-module", top, "-o", "simulation", *flags,
+              *map(str, sources)], folder)
     return [str(folder / "obj_dir" / "simulation"), "+verilator+rand+reset+2", "+verilator+seed+1"]
 
 

@@ -1,6 +1,6 @@
 /* cmocka, after the headers that it expects. */
-#ifndef QORD_TESTS_SERVER_TESTING_H
-#define QORD_TESTS_SERVER_TESTING_H
+#ifndef QORD_TESTS_TESTING_H
+#define QORD_TESTS_TESTING_H
 
 #include <setjmp.h>
 #include <stdarg.h>

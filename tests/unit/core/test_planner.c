@@ -1,0 +1,217 @@
+/* The planner against brute force: every lane count and every place for every memory. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "fixture.h"
+#include "hardware/table.h"
+
+enum { GOAL_COUNT = GOAL_BRAM + 1, USUAL_SEEDS = 24 };
+
+static const char *const goals[GOAL_COUNT] = {"interval", "latency", "dsp", "lut", "bram"};
+
+typedef struct {
+    const Design *design;
+    Fold *folds;
+    int64_t max_interval_cycles;
+    bool exists;               /* some plan is within the budgets and the interval */
+    int64_t best[GOAL_COUNT];  /* of those plans */
+    int64_t fewest_dsps;       /* of those with the best interval */
+    Resources least, quickest; /* of any plan; of the first with the best interval */
+} Survey;
+
+static void figures_for_goals(const Resources *total, int64_t interval, int64_t latency,
+                              int64_t figures[GOAL_COUNT]) {
+    figures[GOAL_INTERVAL] = interval;
+    figures[GOAL_LATENCY] = latency;
+    figures[GOAL_DSP] = total->of[RESOURCE_DSP];
+    figures[GOAL_LUT] = total->of[RESOURCE_LUT];
+    figures[GOAL_BRAM] = total->of[RESOURCE_BRAM];
+}
+
+static void survey_plan(Survey *survey) {
+    const Design *design = survey->design;
+    ArenaMark mark = arena_mark(&design->job->arena);
+    Schedule schedule;
+    DesignCost cost;
+    int64_t figures[GOAL_COUNT];
+    assert_true(schedule_design(design, survey->folds, &schedule));
+    assert_true(cost_design(design, survey->folds, &schedule, &cost));
+    arena_rewind(&design->job->arena, mark);
+    bool is_allowed = schedule.interval_cycles <= survey->max_interval_cycles;
+    for (int r = 0; r < RESOURCE_COUNT; r++) {
+        survey->least.of[r] = min_i64(survey->least.of[r], cost.total.of[r]);
+        is_allowed &= cost.total.of[r] <= design->target->budget.of[r];
+    }
+    if (!is_allowed)
+        return;
+    figures_for_goals(&cost.total, schedule.interval_cycles, schedule.latency_cycles, figures);
+    if (!survey->exists || figures[GOAL_INTERVAL] < survey->best[GOAL_INTERVAL]) {
+        survey->quickest = cost.total;
+        survey->fewest_dsps = INT64_MAX;
+    }
+    for (int goal = 0; goal < GOAL_COUNT; goal++)
+        survey->best[goal] =
+            min_i64(survey->exists ? survey->best[goal] : INT64_MAX, figures[goal]);
+    if (figures[GOAL_INTERVAL] == survey->best[GOAL_INTERVAL])
+        survey->fewest_dsps = min_i64(survey->fewest_dsps, figures[GOAL_DSP]);
+    survey->exists = true;
+}
+
+static void survey_units(Survey *survey, int index);
+
+static void survey_memories(Survey *survey, const Unit *unit, int memory) {
+    if (memory == unit->memory_count) {
+        survey_units(survey, unit->index + 1);
+        return;
+    }
+    Fold *fold = &survey->folds[unit->index];
+    Storage choices[3];
+    for (int i = unit_memory_choices(unit, memory, fold->lanes, choices) - 1; i >= 0; i--) {
+        fold->storage[memory] = (uint8_t)choices[i];
+        survey_memories(survey, unit, memory + 1);
+    }
+}
+
+static void survey_units(Survey *survey, int index) {
+    if (index == survey->design->units.count) {
+        survey_plan(survey);
+        return;
+    }
+    const Unit *unit = design_unit(survey->design, index);
+    for (int64_t out = 1; out <= unit->result.length; out++) {
+        int64_t fixed =
+            unit->leader == unit ? unit->pinned.out : survey->folds[unit->leader->index].lanes.out;
+        if ((fixed && out != fixed) || unit->lanes_divide % out != 0)
+            continue;
+        for (int64_t in = 1; in <= max_i64(unit->in_length, 1); in++) {
+            survey->folds[index].lanes = (Lanes){unit->in_length ? in : out, out};
+            if (!unit->in_length || !unit->pinned.in || in == unit->pinned.in)
+                survey_memories(survey, unit, 0);
+        }
+    }
+}
+
+static Survey survey_of(const Estimate *estimate) {
+    const Design *design = estimate->design;
+    Survey survey = {design, JOB_NEW(design->job, Fold, design->units.count),
+                     estimate->request->options[OPTION_MAX_INTERVAL].integer,
+                     .least = {{INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX}}};
+    survey_units(&survey, 0);
+    return survey;
+}
+
+static void print_layer(Text *text, uint64_t *seed, int layer, int inputs, int outputs) {
+    static const char *const types[] = {"Q8.8", "Q8.8", "Q2.2", "Q12.12"};
+    static const char *const storages[] = {"auto", "auto", "block", "ultra", "distributed"};
+    text_print(text, "{'id':'w%d','op':'constant','type':'%s','shape':[%d,%d]", layer,
+               types[draw(seed, 0, 3)], outputs, inputs);
+    text_print(text, ",'storage':'%s'", storages[draw(seed, 0, 4)]);
+    if (draw(seed, 0, 2) == 0)
+        for (int i = 0; i < inputs * outputs; i++)
+            text_print(text, "%s%d%s", i ? "," : ",'raw':[", draw(seed, -8, 7),
+                       i == inputs * outputs - 1 ? "]" : "");
+    text_print(text, "},{'id':'n%d','op':'dense','inputs':['n%d','w%d'],'type':'Q8.8'", layer,
+               layer - 1, layer);
+    text_print(text, ",'multiplier':'%s'", draw(seed, 0, 3) ? "auto" : "lut");
+    if (draw(seed, 0, 5) == 0)
+        text_print(text, ",'fold':{'input_parallelism':%d}", draw(seed, 1, inputs));
+    text_print(text, "},");
+}
+
+/* Two layers, then a rectifier, neurons, or a sum with the input. */
+static const char *random_nodes(Job *job, uint64_t seed) {
+    static const char *const endings[] = {"'op':'relu','inputs':['n2']",
+                                          "'op':'lif_step','inputs':['n2','k','k']",
+                                          "'op':'add','inputs':['n2','n0'],'type':'Q8.8'"};
+    int ending = draw(&seed, 0, 2), inputs = draw(&seed, 2, 4), hidden = draw(&seed, 2, 5);
+    Text text = {job};
+    text_print(&text, "{'id':'n0','op':'input','type':'Q8.8','shape':[%d,%d]},", draw(&seed, 1, 2),
+               inputs);
+    print_layer(&text, &seed, 1, inputs, hidden);
+    print_layer(&text, &seed, 2, hidden, ending == 2 ? inputs : draw(&seed, 1, 3));
+    text_print(&text,
+               "{'id':'k','op':'constant','type':'Q8.8','raw':127},{'id':'end',%s},"
+               "{'id':'y','op':'output','inputs':['end']}",
+               endings[ending]);
+    return text.bytes;
+}
+
+static Estimate *plan(Job *job, uint64_t seed, int goal, const char *budget, int64_t interval) {
+    return estimate_of(job,
+                       "{'target':{'sku':'U250','budget':{%s}},'options':{'minimize':'%s',"
+                       "'max_interval_cycles':%" PRId64 ",'max_lut_utilization':1,"
+                       "'prefer_uram_above_bits':%d},'graph':{'nodes':[%s]}}",
+                       budget, goals[goal], interval, seed % 4 ? 1 << 20 : 0,
+                       random_nodes(job, seed));
+}
+
+static void check_goal(const Estimate *estimate, const Survey *survey, int goal, uint64_t seed) {
+    const Report *report = &estimate->report;
+    int64_t figures[GOAL_COUNT];
+    figures_for_goals(&report->total, report->interval_cycles, report->latency_cycles, figures);
+    assert_int_equal(report->fits && report->meets_interval, survey->exists);
+    if (!survey->exists)
+        return;
+    if (figures[goal] != survey->best[goal] || !estimate->folding.is_optimal)
+        fail_msg("seed %" PRIu64 ": the least %s is %" PRId64 ", and the plan has %" PRId64
+                 " (proven: %d)",
+                 seed, goals[goal], survey->best[goal], figures[goal],
+                 estimate->folding.is_optimal);
+    assert_int_equal(estimate->folding.lower_bound, figures[goal]);
+    if (goal == GOAL_INTERVAL)
+        assert_int_equal(figures[GOAL_DSP], survey->fewest_dsps);
+}
+
+/* Returns the survey for the goal of the least interval. */
+static Survey check_goals(Job *job, uint64_t seed, const char *budget, int64_t interval) {
+    Survey usual = survey_of(plan(job, seed, GOAL_INTERVAL, budget, interval));
+    for (int goal = 0; goal < GOAL_COUNT; goal++) {
+        const Estimate *estimate = plan(job, seed, goal, budget, interval);
+        /* Under this goal, FIFOs keep out of block RAM, so plans cost something else. */
+        Survey survey = goal == GOAL_BRAM ? survey_of(estimate) : usual;
+        check_goal(estimate, &survey, goal, seed);
+    }
+    return usual;
+}
+
+static void equals_brute_force_with_each_budget_binding(void **state) {
+    const char *wanted = getenv("QORD_PLANNER_SEEDS");
+    uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : USUAL_SEEDS;
+    int bound[RESOURCE_COUNT] = {0};
+    for (uint64_t seed = 1; seed <= seeds; seed++) {
+        Job *job = renew_job(state);
+        uint64_t chance = seed;
+        int64_t interval = seed % 2 ? 1000 : draw(&chance, 4, 16);
+        Survey open = check_goals(job, seed, "", interval);
+        for (int r = 0; open.exists && r < RESOURCE_COUNT; r++) {
+            int least = (int)open.least.of[r], most = (int)open.quickest.of[r];
+            int cap = draw(&chance, least, max_int(least, (least + most) / 2));
+            const char *budget =
+                job_format(job, "'%s':%g", resource_names[r], resource_amount(r, cap));
+            Survey held = check_goals(job, seed, budget, interval);
+            bound[r] += held.exists && held.best[GOAL_INTERVAL] > open.best[GOAL_INTERVAL];
+        }
+    }
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        assert_true(bound[r] > 0);
+}
+
+static void claims_no_proof_that_it_lacks(void **state) {
+    const Estimate *estimate = estimate_of(
+        *state, "{'target':'ZU3EG','options':{'minimize':'lut','max_interval_cycles':5000,"
+                "'search_effort':0.01},'graph':{'nodes':["
+                "{'id':'x','op':'input','type':'Q8.8','shape':[500]},"
+                "{'id':'w','op':'constant','type':'Q8.8','shape':[300,500]},"
+                "{'id':'fc','op':'dense','inputs':['x','w'],'type':'Q8.8'},"
+                "{'id':'y','op':'output','inputs':['fc']}]}}");
+    assert_true(estimate->report.fits);
+    assert_false(estimate->folding.is_optimal);
+    assert_true(estimate->folding.lower_bound < estimate->report.total.of[RESOURCE_LUT]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {JOB_TEST(equals_brute_force_with_each_budget_binding),
+                                       JOB_TEST(claims_no_proof_that_it_lacks)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
