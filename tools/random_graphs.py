@@ -2,137 +2,32 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-from builder import BOOL, Builder, Format, Shape, Tensor
+from builder import BOOL, Format, Shape, Tensor
+from grower import Grower, Style
 from program import Json
 
 
-@dataclass(frozen=True)
-class Style:
-    most_ops: int
-    longest_row: int
-    widths: tuple[int, ...]
-    oddness: float  # the chance of a scale, a sign or a constant that few real designs have
-
-
-# Looks for corners.
-WILD = Style(most_ops=5, longest_row=9, widths=(1, 2, 3, 4, 5, 7, 8, 9, 12, 16, 19, 33, 64),
-             oddness=0.3)
-# Looks like a small part of a real design.
-PLAIN = Style(most_ops=3, longest_row=32, widths=(2, 4, 4, 6, 8, 8, 8, 10, 12, 16, 16, 16, 18, 24),
-              oddness=0.05)
-MOST_ELEMENTS = 600
-
-
-class Grower(Builder):
-    """Adds ops at random, each reading tensors that are there or new inputs and constants."""
-
-    def __init__(self, name: str, seed: int, style: Style) -> None:
-        super().__init__(name, seed)
-        self.style = style
-        self.values: list[Tensor] = []
-
-    def maybe(self, probability: float) -> bool:
-        return self.chance.random() < probability
-
-    def odd(self) -> bool:
-        return self.maybe(self.style.oddness)
-
-    def length(self) -> int:
-        return self.chance.randint(1 if self.odd() else 2, self.style.longest_row)
-
-    def any_shape(self) -> Shape:
-        outer = self.chance.choice([0, 0, 1, 1, 2])
-        return (*(self.chance.randint(1, 4) for _ in range(outer)), self.length())
-
-    def any_format(self, integer_bits: int = 3) -> Format:
-        bits = self.chance.choice(self.style.widths)
-        spread = 8 if self.odd() else 1
-        fraction = bits - min(integer_bits, bits) + self.chance.randint(-spread, spread)
-        return Format(bits, fraction, not self.odd())
-
-    def lanes(self, length: int, divides: bool) -> int:
-        return self.chance.choice(
-            [count for count in range(1, length + 1) if not divides or length % count == 0])
-
-    def port_fold(self, shape: Shape) -> Json:
-        if not shape or not self.maybe(0.4):
-            return {}
-        return {"fold": {"output_parallelism": self.lanes(shape[-1], math.prod(shape[:-1]) > 1)}}
-
-    def new_input(self, shape: Shape, number: Format) -> Tensor:
-        value = self.input(shape, number, **self.port_fold(shape))
-        self.values.append(value)
-        return value
-
-    def new_constant(self, shape: Shape, number: Format) -> Tensor:
-        count = math.prod(shape)
-        words = [number.arbitrary_word(self.chance) for _ in range(count)] if self.odd() else None
-        storage = self.chance.choice(["distributed", "block", "ultra"])
-        return self.constant(shape, number, words,
-                             **({"storage": storage} if self.maybe(0.25) else {}))
-
-    def main(self, suits: Callable[[Tensor], bool] = lambda value: True,
-             shape: Shape | None = None) -> Tensor:
-        """An op's first operand: mostly the latest tensor that suits it."""
-        known = [value for value in self.values if suits(value) and not value.format.stream_length]
-        if known and self.maybe(0.95):
-            return known[-1] if self.maybe(0.7) else self.chance.choice(known)
-        if self.values and self.odd():
-            return self.new_constant(shape or self.any_shape(), self.any_format())
-        return self.new_input(shape or self.any_shape(), self.any_format())
-
-    def side(self, shape: Shape, number: Format | None = None, at_run_time: float = 0.25) -> Tensor:
-        """A further operand: a tensor that is there, a new input, or a constant."""
-        known = [value for value in self.values
-                 if value.shape == shape and not value.format.stream_length]
-        if known and self.maybe(2 * at_run_time):
-            return self.chance.choice(known)
-        make = self.new_input if self.maybe(at_run_time) else self.new_constant
-        return make(shape, number or self.any_format())
-
-    def trailing(self, shape: Shape) -> Shape:
-        return shape[self.chance.choice([0, self.chance.randint(0, len(shape))]):]
-
-    def fit(self) -> Json:
-        return {"rounding": "nearest" if self.maybe(0.3) else "floor",
-                "overflow": "wrap" if self.maybe(0.3) else "saturate"}
-
-    def multiplier(self) -> Json:
-        return {"multiplier": self.chance.choice(["auto", "auto", "auto", "dsp", "lut"])}
-
-    def row_fold(self, length: int) -> Json:
-        pinned = {"fold": {"output_parallelism": self.lanes(length, False)}}
-        return pinned if self.maybe(0.4) else {}
-
-    def matrix_fold(self, inputs: int, outputs: int) -> Json:
-        if not self.maybe(0.6):
-            return {}
-        lanes_in = self.lanes(min(inputs, 12), False)
-        lanes_out = self.lanes(min(outputs, 24 // lanes_in), False)
-        return {"fold": {"input_parallelism": lanes_in, "output_parallelism": lanes_out}}
-
-    def result(self, op: str, inputs: list[Tensor], shape: Shape, number: Format | None = None,
-               **fields: Any) -> Tensor:
-        value = self.node(op, inputs, shape, number or self.any_format(4), **fields)
-        if value.size <= MOST_ELEMENTS:
-            self.values.append(value)
-        return value
-
-
-def grow_conversion(graph: Grower, op: str) -> None:
+def grow_unary(graph: Grower, op: str) -> None:
     x = graph.main()
-    graph.result(op, [x], x.shape, x.format if graph.maybe(0.4) else None, **graph.fit(),
-                 **graph.row_fold(x.row))
+    low, high = sorted([graph.real(), graph.real()])
+    fields: dict[str, Json] = {
+        "clip": {"min": low, "max": high} if graph.maybe(0.8) else {"max": high},
+        "div_const": {"divisor": graph.chance.choice([1, 2, 3, 6, 7, 10, 49, 1000, 65537])},
+        "offset": {"offset": low},
+        "scale": {"factor": high, **graph.multiplier()},
+    }
+    number = graph.any_format(2) if op in ("sigmoid", "softmax", "tanh") else None
+    graph.result(op, [x], x.shape, x.format if graph.maybe(0.4) else number, **graph.fit(),
+                 **graph.row_fold(x.row), **fields.get(op, {}))
 
 
 def grow_pair(graph: Grower, op: str) -> None:
     x = graph.main()
     operands = [x, graph.side(graph.trailing(x.shape), at_run_time=0.45)]
     graph.chance.shuffle(operands)
-    graph.result(op, operands, x.shape, **graph.fit(), **graph.row_fold(x.row))
+    graph.result(op, operands, x.shape, **graph.fit(), **graph.row_fold(x.row),
+                 **(graph.multiplier() if op == "mul" else {}))
 
 
 def grow_dense(graph: Grower, op: str) -> None:
@@ -166,23 +61,160 @@ def grow_lif_step(graph: Grower, op: str) -> None:
 
 
 def grow_dense_forward(graph: Grower, op: str) -> None:
-    x = graph.main()
+    stochastic = graph.maybe(0.5)
+    x = graph.main(lambda value: len(value.shape) == 1, (graph.length(),)) if stochastic \
+        else graph.main()
     shape = (*x.shape[:-1], graph.length())
     weights = graph.side((shape[-1], x.row), graph.any_format(1), at_run_time=0.15)
+    fields = graph.matrix_fold(x.row, shape[-1])
+    if stochastic:
+        fields = {"arithmetic": "stochastic", "y_max": graph.chance.choice([1, 3.3, -0.7]),
+                  "y_min": graph.chance.choice([0, -1.25, 2]),
+                  "input_seed": graph.chance.choice([0xACE1, 65536 - 7])}
     graph.result(op, [x, weights, *neuron_factors(graph, shape, 2)], shape, BOOL,
-                 **neuron_fields(graph), **graph.matrix_fold(x.row, shape[-1]))
+                 **neuron_fields(graph), **fields)
+
+
+def any_window(graph: Grower, x: Tensor, pools: bool) -> tuple[Shape, Shape, Json]:
+    """The kernel, the result's height and width, and the fields that give those."""
+    kernel = tuple(graph.chance.randint(1, min(size + 1, 4)) for size in x.shape[:2])
+    stride = [graph.chance.choice([1, 1, 2, 2, 3]) for _ in kernel]
+    pads = graph.maybe(0.5)
+    padding = [graph.chance.randint(0, size - 1 + 2 * (not pools and graph.odd())) * pads
+               for size in kernel * 2]
+    for axis in 0, 1:
+        padding[axis] = max(padding[axis], kernel[axis] - x.shape[axis])
+    counts = tuple((x.shape[axis] + padding[axis] + padding[axis + 2] - kernel[axis])
+                   // stride[axis] + 1 for axis in (0, 1))
+    return kernel, counts, {"stride": stride, "padding": padding}
+
+
+def grow_conv2d(graph: Grower, op: str) -> None:
+    x = graph.image()
+    kernel, counts, fields = any_window(graph, x, False)
+    groups = graph.chance.choice([1, 1, x.row, graph.lanes(x.row, True)])
+    depthwise = groups == x.row and graph.maybe(0.8)
+    each = 1 if depthwise else graph.chance.randint(1, 6 if groups == 1 else 3)
+    shape = (*counts, groups * each)
+    weights = graph.side((shape[-1], *kernel, x.row // groups), graph.any_format(1), 0.15)
+    bias = [graph.side(shape[graph.chance.choice([2, 2, 2, 1, 3]):], at_run_time=0.15)]
+    if groups == 1 or depthwise:
+        fields.update(graph.matrix_fold(weights.size // shape[-1], shape[-1]))
+    graph.result(op, [x, weights, *bias[:graph.maybe(0.6)]], shape, groups=groups, **fields,
+                 **graph.fit(), **graph.multiplier())
+
+
+def grow_pool(graph: Grower, op: str) -> None:
+    x = graph.image()
+    kernel, counts, fields = any_window(graph, x, True)
+    if op == "avg_pool":
+        fields["average_over"] = graph.chance.choice(["window", "image"])
+    graph.result(op, [x], (*counts, x.row), x.format if graph.maybe(0.6) else None,
+                 window=list(kernel), **fields, **graph.fit(),
+                 **graph.matrix_fold(math.prod(kernel), x.row))
+
+
+def grow_reduction(graph: Grower, op: str) -> None:
+    x = graph.main()
+    fields = {"mode": graph.chance.choice(["sum", "max"])} if op == "reduce" else {}
+    number = Format(6, 0, False) if op == "argmax" and not graph.odd() else None
+    graph.result(op, [x], x.shape[:-1], number, **fields, **graph.fit(),
+                 **graph.matrix_fold(x.row, 1))
+
+
+def grow_reshape(graph: Grower, op: str) -> None:
+    x = graph.main()
+    shape = [x.size]
+    for _ in range(graph.chance.randint(0, 2)):
+        shape[:1] = [axis := graph.lanes(shape[0], True), shape[0] // axis]
+    graph.result(op, [x], tuple(shape), None if graph.odd() else x.format)
+
+
+def grow_concat(graph: Grower, op: str) -> None:
+    x = graph.main()
+    parts = [x] + [graph.side((*x.shape[:-1], graph.chance.choice([x.row, graph.length()])),
+                              x.format, at_run_time=0.45)
+                   for _ in range(graph.chance.choice([1, 1, 2, 4]))]
+    graph.chance.shuffle(parts)
+    length = sum(part.row for part in parts)
+    graph.result(op, parts, (*x.shape[:-1], length), x.format if graph.maybe(0.7) else None,
+                 **graph.fit(), **graph.row_fold(length))
+
+
+def grow_encode(graph: Grower, op: str) -> None:
+    x = graph.main(lambda value: value.size < 10, graph.few())
+    number = graph.bitstream_format()
+    graph.result(op, [x], x.shape, number, length=number.stream_length,
+                 seed=graph.chance.randint(1, 65535), **graph.row_fold(number.stream_length))
+
+
+def grow_bitwise(graph: Grower, op: str) -> None:
+    if graph.maybe(0.4):
+        grow_pair(graph, op)
+        return
+    x = graph.bitstream()
+    graph.result(op, [x, graph.bitstream(x)], x.shape, x.format,
+                 **graph.row_fold(x.format.stream_length))
+
+
+def grow_popcount(graph: Grower, op: str) -> None:
+    x = graph.main() if graph.maybe(0.4) else graph.bitstream()
+    graph.result(op, [x], x.shape, None if graph.odd() else Format(9, 0, False), **graph.fit())
+
+
+def grow_dcls_layer(graph: Grower, op: str) -> None:
+    x = graph.main(lambda value: value.size < 10, graph.few())
+    offsets = [graph.chance.randint(0, 5) for _ in range(graph.chance.randint(1, 5))]
+    weights = graph.side((*graph.trailing(x.shape), len(offsets)), graph.any_format(2))
+    centre, sigma = (graph.side(graph.trailing(x.shape), graph.any_format(3), 0.2) for _ in "cs")
+    graph.result(op, [x, weights, centre, sigma], x.shape, tap_offsets=offsets, **graph.fit())
+
+
+def grow_kuramoto_step(graph: Grower, op: str) -> None:
+    x = graph.main(lambda value: len(value.shape) == 1 and value.size < 10,
+                   (graph.chance.randint(1, 8),))
+    operands = [x, graph.side(graph.trailing(x.shape)), graph.side(graph.trailing(x.shape * 2))]
+    graph.result(op, operands, x.shape, Format(24, 16) if graph.maybe(0.5) else None,
+                 dt=graph.chance.choice([0.01, 0.5, 1.7]), **graph.fit())
+
+
+def grow_graph_forward(graph: Grower, op: str) -> None:
+    x = graph.main(lambda value: len(value.shape) == 2 and value.shape[0] < 10,
+                   (graph.chance.randint(1, 8), graph.length()))
+    adjacency = graph.side((x.shape[0],) * 2, BOOL if graph.maybe(0.4) else None, 0.4)
+    graph.result(op, [x, adjacency], x.shape, x.format if graph.maybe(0.5) else None,
+                 **graph.fit(), **graph.matrix_fold(x.shape[0], x.row))
+
+
+def grow_attention(graph: Grower, op: str) -> None:
+    x = graph.main(lambda value: value.size < 50, (graph.chance.randint(1, 4), graph.length()))
+    keys = graph.side((graph.chance.randint(1, 6), x.row), at_run_time=0.5)
+    values = graph.side((keys.shape[0], graph.chance.randint(1, 6)), at_run_time=0.5)
+    graph.result(op, [x, keys, values], (*x.shape[:-1], values.row), **graph.fit(),
+                 **({"dim_k": 64} if graph.odd() else {}))
 
 
 GROWERS: dict[str, Callable[[Grower, str], None]] = {
-    "add": grow_pair,
+    **dict.fromkeys(["clip", "div_const", "offset", "relu", "requantize", "scale", "sigmoid",
+                     "softmax", "tanh"], grow_unary),
+    **dict.fromkeys(["add", "mul", "sub"], grow_pair),
+    **dict.fromkeys(["argmax", "reduce"], grow_reduction),
+    **dict.fromkeys(["avg_pool", "max_pool"], grow_pool),
+    **dict.fromkeys(["bitwise_and", "bitwise_xor"], grow_bitwise),
+    "concat": grow_concat,
+    "conv2d": grow_conv2d,
+    "dcls_layer": grow_dcls_layer,
     "dense": grow_dense,
     "dense_forward": grow_dense_forward,
+    "encode": grow_encode,
+    "graph_forward": grow_graph_forward,
+    "kuramoto_step": grow_kuramoto_step,
     "lif_step": grow_lif_step,
-    "relu": grow_conversion,
-    "requantize": grow_conversion,
-    "sub": grow_pair,
+    "popcount": grow_popcount,
+    "reshape": grow_reshape,
+    "softmax_attention": grow_attention,
 }
-COMMON = ["dense", "dense", "add", "relu"]
+COMMON = ["dense"] * 8 + ["conv2d"] * 6 + ["add", "relu", "max_pool", "reshape"] * 2
 
 
 def random_request(seed: int, style: Style, target: str | None = None) -> Json:
@@ -197,14 +229,15 @@ def random_request(seed: int, style: Style, target: str | None = None) -> Json:
     for node in list(graph.nodes):
         value = next((value for value in graph.values if value.id == node["id"]), None)
         if node["id"] not in read or (value and graph.odd() and graph.maybe(0.2)):
+            pins = graph.port_fold(value.shape, value.format) if value else {}
             graph.nodes.append({"id": f"y{len(graph.nodes)}", "op": "output",
-                                "inputs": [node["id"]], **graph.port_fold(tuple(node["shape"]))})
+                                "inputs": [node["id"]], **pins})
 
     target = target or graph.chance.choice(["xc7z020", "U250"])
     if target == "xc7z020":
         for node in graph.nodes:
             if node.get("storage") == "ultra":
                 node["storage"] = "block"
-    busiest = max(math.prod(node.get("shape", [])) for node in graph.nodes)
+    busiest = max(value.size * max(value.format.stream_length, 1) for value in graph.values)
     return graph.request(target, minimize=graph.chance.choice(["lut", "dsp"]),
                          max_interval_cycles=busiest * graph.chance.choice([1, 2, 4, 8]) // 4 + 1)

@@ -136,15 +136,18 @@ static bool read_type(Job *job, const Field *field, Type *type) {
 
 static bool read_integers(Job *job, const Field *field, const AttributeSpec *spec,
                           Attribute *value) {
-    bool is_list = json_is_array(field->json);
+    bool is_list = json_is_array(field->json),
+         is_named = spec->choices && json_is_string(field->json);
     size_t count = is_list ? json_array_size(field->json) : 1;
     if (count == 0 || count > MOST_LIST_ITEMS)
         return refuse_field(job, field, job_format(job, "1 to %d whole numbers", MOST_LIST_ITEMS));
     int64_t *items = JOB_NEW(job, int64_t, count);
     for (size_t i = 0; items && i < count; i++) {
         Field item = is_list ? field_at(field, i) : *field;
-        if (!read_whole(job, &item, &items[i]) || !check_bounds(job, &item, spec))
+        if (is_named ? !read_choice(job, &item, spec->choices, &items[i])
+                     : !read_whole(job, &item, &items[i]) || !check_bounds(job, &item, spec))
             return false;
+        items[i] = is_named ? -1 - items[i] : items[i];
     }
     value->list.items = items;
     value->list.count = (int)count;

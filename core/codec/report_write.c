@@ -57,10 +57,13 @@ static json_t *node_json(Job *job, const Node *node, const NodeFigures *figures,
 
 static json_t *buffer_json(Job *job, const Operand *operand, const Link *link, bool is_fifo,
                            const Resources *resources) {
-    json_t *object = json_pack("{s:s, s:s, s:s}", "kind", is_fifo ? "fifo" : "converter", "from",
+    const char *kind = !is_fifo ? "converter" : operand->window ? "line_buffer" : "fifo";
+    json_t *object = json_pack("{s:s, s:s, s:s}", "kind", kind, "from",
                                operand->value.source->node->id, "to", operand->reader->node->id);
     put_count(job, object, "lanes_in", is_fifo ? link->fifo_lanes : link->from_lanes);
-    put_count(job, object, "lanes_out", is_fifo ? link->fifo_lanes * link->banks : link->to_lanes);
+    int64_t read_lanes =
+        operand->window ? link->tap_lanes * link->read_lanes : link->fifo_lanes * link->banks;
+    put_count(job, object, "lanes_out", is_fifo ? read_lanes : link->to_lanes);
     put_count(job, object, "depth", is_fifo ? link->depth : 0);
     put(job, object, "storage", name_json(is_fifo ? storage_names[link->storage] : NULL));
     put_resources(job, object, resources);

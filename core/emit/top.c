@@ -94,7 +94,11 @@ static void emit_source(Emitter *emitter, const Unit *unit, const char *name, Wi
               port ? "_tready" : "_unused_ready");
 }
 
-/* Joins the streams, which all move together. Fills in the data of each operand. */
+static bool takes_turns(const Operand *operand) {
+    return operand->access == ACCESS_HEAD || operand->access == ACCESS_TAIL;
+}
+
+/* Joins the streams, which move together. Fills in the data of each operand. */
 static void emit_operands(Emitter *emitter, const Unit *unit, const char *name, const Wires *links,
                           const char **data) {
     Lanes lanes = emitter_fold(emitter, unit)->lanes;
@@ -105,8 +109,15 @@ static void emit_operands(Emitter *emitter, const Unit *unit, const char *name, 
         const Operand *operand = &unit->operands[i];
         if (operand->value.source) {
             Wires in = emit_link(emitter, operand, links[operand->link]);
-            emit(emitter, "  assign %s = %s;\n", in.ready,
-                 unit->stream_count > 1 ? taken : emit_name(emitter, "%s_in_ready", name));
+            const char *moves =
+                unit->stream_count > 1 ? taken : emit_name(emitter, "%s_in_ready", name);
+            if (takes_turns(operand)) {
+                const char *wanted = emit_name(emitter, "%s_%s_wanted", name, operand->port);
+                emit(emitter, "  logic %s;\n", wanted);
+                moves = emit_name(emitter, "%s && %s", moves, wanted);
+                in.valid = emit_name(emitter, "(%s || !%s)", in.valid, wanted);
+            }
+            emit(emitter, "  assign %s = %s;\n", in.ready, moves);
             all_valid = all_valid ? emit_name(emitter, "%s && %s", all_valid, in.valid) : in.valid;
             data[i] = in.data;
         } else if (operand->taken) {
@@ -116,7 +127,7 @@ static void emit_operands(Emitter *emitter, const Unit *unit, const char *name, 
         } else {
             data[i] = emit_table(emitter, operand, taken);
         }
-        if (operand->access == ACCESS_SCALAR)
+        if (operand_is_shared(operand))
             data[i] = emit_name(emitter, "{%" PRId64 "{%s}}", operand->taken ? lanes.out : lanes.in,
                                 data[i]);
     }
@@ -136,6 +147,9 @@ static void emit_reader(Emitter *emitter, const Unit *unit, const char *name, co
         emit_port(emitter, operand->port, "%s", data[i]);
         if (operand->taken)
             emit_port(emitter, operand->taken, "%s_%s", name, operand->taken);
+        if (takes_turns(operand))
+            emit_port(emitter, emit_name(emitter, "%s_wanted", operand->port), "%s_%s_wanted", name,
+                      operand->port);
     }
 }
 

@@ -3,33 +3,42 @@
 #include "hardware/cost.h"
 
 typedef struct {
-    int64_t length, pinned, divides;
+    int64_t length, pinned, divides, grain;
     const LaneLimits *limits;
 } Axis;
 
 static Axis in_axis(const Unit *unit, const LaneLimits *limits) {
-    return (Axis){unit->in_length, unit->pinned.in, 0, limits};
+    return (Axis){unit->in_length, unit->pinned.in, 0, 0, limits};
 }
 
 static Axis out_axis(const Unit *unit, const LaneLimits *limits) {
-    return (Axis){unit->result.length, unit->pinned.out, unit->lanes_divide, limits};
+    return (Axis){unit->result.length, unit->pinned.out, unit->lanes_divide, unit->lanes_grain,
+                  limits};
 }
 
 static int64_t lean_from(int64_t length, int64_t least) {
     return least <= 1 ? 1 : ceil_div(length, ceil_div(length, least - 1) - 1);
 }
 
-/* The first count on the axis that is `least` or more, or 0. Every divisor is lean. */
+/* The first divisor that is `least` or more, or 0. Every divisor is lean. */
+static int64_t divisor_from(int64_t whole, int64_t least) {
+    for (; least <= whole; least++) {
+        least = lean_from(whole, least);
+        if (whole % least == 0)
+            return least;
+    }
+    return 0;
+}
+
+/* The first count on the axis that is `least` or more, or 0. */
 static int64_t first_from(const Axis *axis, int64_t least) {
     if (axis->pinned)
         return axis->pinned >= least ? axis->pinned : 0;
-    if (axis->divides) {
-        for (; least <= axis->divides; least++) {
-            least = lean_from(axis->divides, least);
-            if (axis->divides % least == 0)
-                return least;
-        }
-        return 0;
+    if (axis->divides || least <= axis->grain)
+        return divisor_from(axis->divides ? axis->divides : axis->grain, least);
+    if (axis->grain) {
+        Axis grains = {axis->length / axis->grain, .limits = &(LaneLimits){axis->limits->breadth}};
+        return axis->grain * first_from(&grains, ceil_div(least, axis->grain));
     }
     if (least > axis->length)
         return 0;

@@ -11,7 +11,7 @@ typedef enum {
     ATTRIBUTE_REAL,
     ATTRIBUTE_CHOICE,   /* held in `integer`, as an index into the spec's choices */
     ATTRIBUTE_TYPE,     /* not known when left out */
-    ATTRIBUTE_INTEGERS, /* a list; a lone number is a list of one */
+    ATTRIBUTE_INTEGERS, /* a list; a lone number is a list of one, and choice i is [-1 - i] */
     ATTRIBUTE_RANGE     /* [low, high] */
 } AttributeKind;
 

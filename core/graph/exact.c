@@ -61,6 +61,31 @@ void exact_set_dot(Exact *exact, Vector a, Vector b, int64_t count) {
     exact_add(exact, sum, fraction);
 }
 
+void exact_multiply(Exact *exact, Int128 raw, int fraction) {
+    assign(exact->factor, raw);
+    mpz_mul(exact->raw, exact->raw, exact->factor);
+    exact->fraction += fraction;
+}
+
+void exact_divide(Exact *exact, Int128 raw, int fraction, int kept) {
+    if (raw == 0) {
+        exact_set(exact, 0, kept);
+        return;
+    }
+    refine(exact, kept + fraction);
+    assign(exact->factor, raw);
+    mpz_fdiv_q(exact->raw, exact->raw, exact->factor);
+    exact->fraction -= fraction;
+    exact_floor(exact, kept);
+}
+
+void exact_modulo(Exact *exact, Int128 raw, int fraction) {
+    refine(exact, fraction);
+    assign(exact->factor, raw);
+    mpz_mul_2exp(exact->factor, exact->factor, (mp_bitcnt_t)(exact->fraction - fraction));
+    mpz_fdiv_r(exact->raw, exact->raw, exact->factor);
+}
+
 void exact_floor(Exact *exact, int fraction) {
     refine(exact, fraction);
     mpz_fdiv_q_2exp(exact->raw, exact->raw, (mp_bitcnt_t)(exact->fraction - fraction));

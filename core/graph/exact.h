@@ -26,6 +26,11 @@ typedef struct {
 } Vector;
 
 void exact_set_dot(Exact *exact, Vector a, Vector b, int64_t count);
+void exact_multiply(Exact *exact, Int128 raw, int fraction);
+/* Floors the quotient to `kept` fraction bits. A divisor of 0 gives 0. */
+void exact_divide(Exact *exact, Int128 raw, int fraction, int kept);
+/* Brings the value into the range from 0 up to a positive modulus. */
+void exact_modulo(Exact *exact, Int128 raw, int fraction);
 /* Drops the bits below 2^-fraction. */
 void exact_floor(Exact *exact, int fraction);
 /* The word of `type` for the value, which is spent. */

@@ -127,6 +127,14 @@ int64_t type_quantize(Type type, long double value, Overflow overflow, int64_t *
     return (int64_t)(((wrapped - low) & (high - low)) + low);
 }
 
+Number number_near(double value, int significant_bits) {
+    int exponent = value == 0 ? 0 : ilogb(value);
+    int64_t clipped = 0;
+    Type type = {significant_bits + 2, min_int(significant_bits - 1 - exponent, TYPE_MAX_POSITION),
+                 true, 0};
+    return (Number){type_quantize(type, value, OVERFLOW_SATURATE, &clipped), type};
+}
+
 static bool is_single_bit(Type type) {
     return type.bits == 1 && !type.is_signed;
 }
@@ -147,6 +155,13 @@ Type type_of_sum(Type a, Type b, bool subtracts) {
 
 Type type_of_total(Type term, int64_t count) {
     return (Type){term.bits + ceil_log2(count), term.fraction, term.is_signed, 0};
+}
+
+Type type_holding(Type exact, int fraction, Rounding rounding) {
+    if (fraction >= exact.fraction)
+        return exact;
+    int bits = max_int(type_integer_bits(exact) + fraction, 1) + (rounding == ROUND_NEAREST);
+    return (Type){bits, fraction, exact.is_signed, 0};
 }
 
 bool type_can_overflow(Type from, Type to, Rounding rounding) {

@@ -43,6 +43,10 @@ static inline bool type_known(Type type) {
     return type.bits > 0;
 }
 
+static inline int type_integer_bits(Type type) {
+    return type.bits - type.fraction;
+}
+
 static inline bool type_equal(Type a, Type b) {
     return a.bits == b.bits && a.fraction == b.fraction && a.is_signed == b.is_signed &&
            a.stream_length == b.stream_length;
@@ -59,10 +63,20 @@ double type_real(Type type, Int128 raw);
 /* The nearest word to a finite real, ties upward. Adds to `*clipped` when it is out of range. */
 int64_t type_quantize(Type type, long double value, Overflow overflow, int64_t *clipped);
 
+typedef struct {
+    int64_t word;
+    Type type;
+} Number;
+
+/* The nearest number with at most that many significant bits, 62 or fewer. */
+Number number_near(double value, int significant_bits);
+
 /* Types that hold every exact result. They may be wider than an element. */
 Type type_of_product(Type a, Type b);
 Type type_of_sum(Type a, Type b, bool subtracts);
 Type type_of_total(Type term, int64_t count);
+/* The type that holds every value of `exact` once it is rounded to at most `fraction` bits. */
+Type type_holding(Type exact, int fraction, Rounding rounding);
 /* Whether some value of `from` lies outside `to` once it is rounded. */
 bool type_can_overflow(Type from, Type to, Rounding rounding);
 

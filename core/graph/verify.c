@@ -154,8 +154,7 @@ static bool order_nodes(Job *job, Graph *graph) {
 /* A type that the node would have had anyway is forgotten, so that it leaves the hash alone. */
 static bool settle_type(Job *job, Node *node) {
     Attribute *written = &node->settings[SETTING_TYPE];
-    if (node->op->type_source == TYPE_FROM_OPERAND)
-        node->type = node->inputs[0]->type;
+    node->type = op_usual_type(node);
     if (!written->given)
         return true;
     if (type_equal(written->type, node->type)) {

@@ -4,7 +4,8 @@
 #include "units/port.h"
 
 void tally_unit(Tally *tally, const Unit *unit, Lanes lanes) {
-    unit->kind->tally(tally, unit, lanes);
+    if (unit->kind->tally)
+        unit->kind->tally(tally, unit, lanes);
     if (unit->stream_count > 1)
         tally->logic[LOGIC_CONTROL] += unit->stream_count;
     if (unit->readers.count > 1) {

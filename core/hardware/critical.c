@@ -29,14 +29,15 @@ static void trace_unit(const Unit *unit, const Fold *fold, const Schedule *sched
         offer(critical,
               memory_read_path(unit_memory_shape(unit, m, fold->lanes), (Storage)fold->storage[m]),
               unit);
-    offer(critical, unit->kind->path(unit, fold, arrivals), unit);
-    departures[unit->index] = unit->kind->role == ROLE_CONSTANT ? arrivals[0] : PATH_REGISTER;
+    if (unit->kind->path)
+        offer(critical, unit->kind->path(unit, fold, arrivals), unit);
+    departures[unit->index] = unit_latency(unit, fold->lanes) ? PATH_REGISTER : arrivals[0];
 }
 
 /* How many register bits a unit's readiness depends on. `widths` has that for later units. */
 static int64_t ready_width(const Unit *unit, Lanes lanes, const Schedule *schedule,
                            const int64_t *widths) {
-    int64_t width = 1 + unit->kind->latency(unit, lanes) + unit->stream_count;
+    int64_t width = 1 + unit_latency(unit, lanes) + unit->stream_count;
     for (int i = 0; i < unit->readers.count; i++) {
         const Operand *operand = unit->readers.items[i];
         const Link *link = &schedule->links[operand->link];

@@ -2,7 +2,8 @@
  *
  * A stream carries each frame as rows, and each row as beats of some lanes, the last one padded.
  * A unit works in steps, one for each row of its result. In each cycle of a step it takes one beat
- * of every operand, and a step's last result leaves a fixed latency after its last beat. */
+ * of every operand that it wants, and a step's last result leaves a fixed latency after its last
+ * beat. */
 #ifndef QORD_HARDWARE_DESIGN_H
 #define QORD_HARDWARE_DESIGN_H
 
@@ -12,8 +13,9 @@
 typedef struct Design Design;
 typedef struct Unit Unit;
 typedef struct Parameters Parameters;
+typedef struct Window Window;
 
-/* Elements a cycle. The two are equal unless the unit is a matrix. */
+/* Elements a cycle. The two are equal unless the unit is a matrix or a reduction. */
 typedef struct {
     int64_t in, out;
 } Lanes;
@@ -35,15 +37,23 @@ typedef struct {
 typedef struct {
     Stream stream;
     Unit *source;
-    const Node *constant; /* NULL for a number of the op's own */
+    const Node *constant; /* the op's own node for a table of its own; NULL for a plain number */
     const int64_t *words; /* NULL when the constant is shape-only */
 } Value;
+
+#define NO_VALUE ((Value){.source = NULL})
 
 typedef enum {
     ACCESS_ROWS,   /* a row a step; a matrix goes over it once for each beat of its result */
     ACCESS_REPEAT, /* all rows in turn, again and again through the frame */
     ACCESS_SCALAR, /* one element, in every lane of every beat */
-    ACCESS_MATRIX  /* all rows in each step, a tile of lanes.in by lanes.out at a time */
+    ACCESS_COLUMN, /* rows of one element, each in every lane of every beat of a step */
+    ACCESS_MATRIX, /* a matrix's rows in each step, a tile of lanes.in by lanes.out at a time */
+    ACCESS_WINDOW, /* the rows are pixels, and a step reads those of a window */
+    ACCESS_MERGE,  /* several rows a step, by a unit that follows the lanes of their source */
+    ACCESS_SPLIT,  /* a row over several steps */
+    ACCESS_HEAD,   /* a row, in the first beats of a step */
+    ACCESS_TAIL    /* a row, in the last */
 } Access;
 
 typedef struct {
@@ -54,6 +64,7 @@ typedef struct {
     const char *taken; /* the port that says when a beat is used, if that is not on entry; such an
                         * operand is a constant, and has the result's lanes */
     bool is_late;      /* a table is read by the beat that uses it, and is a cycle behind */
+    const Window *window;
 
     /* Set by design_add. */
     Unit *reader;
@@ -66,13 +77,16 @@ typedef enum { ROLE_COMPUTE, ROLE_INPUT, ROLE_CONSTANT, ROLE_OUTPUT } Role;
 typedef struct {
     const char *module; /* in rtl/ */
     Role role;
-    /* The cycles from taking a beat to giving what it completes. */
+    /* The cycles from taking a beat to giving what it completes. NULL where that is `stages`. */
     int (*latency)(const Unit *unit, Lanes lanes);
-    /* All but its tables and its state memory. */
+    /* All but its tables and its state memory. This and `path` are NULL for mere wires. */
     void (*tally)(Tally *tally, const Unit *unit, Lanes lanes);
     /* Its longest path, given when each operand arrives. */
     Path (*path)(const Unit *unit, const Fold *fold, const Path *arrivals);
     void (*parameters)(Parameters *parameters, const Unit *unit, const Fold *fold);
+    /* What it keeps from frame to frame. NULL when that is nothing. */
+    MemoryShape (*state)(const Unit *unit, Lanes lanes);
+    int stages;
 } UnitKind;
 
 struct Unit {
@@ -80,11 +94,12 @@ struct Unit {
     const UnitKind *kind;
     const Node *node;
     Stream result;
-    int64_t in_length;     /* of a matrix: what lanes.in spans. Otherwise 0. */
+    Fit fit;
+    int64_t in_length;     /* of a matrix or a reduction: what lanes.in spans. Otherwise 0. */
     int64_t lanes_divide;  /* when not 0, the lanes must divide it */
+    int64_t lanes_grain;   /* when not 0, the lanes must divide it or be a multiple of it */
     bool follows;          /* it may take its first operand's lanes, rather than choose its own */
     bool takes_pins;       /* the node's `fold` is about this unit */
-    int state_bits;        /* kept for each element of the result */
     Resources lane_floor;  /* the least that each of lanes.in * lanes.out takes */
     bool has_cheap_corner; /* fully unrolled, it may take less than that */
     const void *detail;    /* the kind's own */
@@ -133,6 +148,10 @@ static inline Family unit_family(const Unit *unit) {
     return unit->design->target->family;
 }
 
+static inline int unit_latency(const Unit *unit, Lanes lanes) {
+    return unit->kind->latency ? unit->kind->latency(unit, lanes) : unit->kind->stages;
+}
+
 static inline int64_t unit_in_steps(const Unit *unit, Lanes lanes) {
     return unit->in_length ? ceil_div(unit->in_length, lanes.in) : 1;
 }
@@ -154,22 +173,18 @@ static inline int64_t unit_frame_beats(const Unit *unit, Lanes lanes) {
     return unit->result.rows * unit_out_steps(unit, lanes);
 }
 
-/* For ops. After a failure each of these does nothing, so an op checks once, at its end. */
+/* The elements in a row's last beat. */
+static inline int64_t last_lanes(int64_t length, int64_t lanes) {
+    return (length - 1) % lanes + 1;
+}
 
-/* How a node's frames travel. */
-Stream design_stream(const Design *design, const Node *node);
-/* What a node's input is. */
-Value design_operand(Design *design, const Node *node, int input);
-Value value_of_number(const int64_t *word, Type type);
-/* A constant as a stream; a stream as it is. */
-Value design_streamed(Design *design, Value value);
-/* An operand that meets a result element by element, repeating if it is smaller. */
-Operand operand_for(const char *port, Value value, Stream result);
-/* Copies the unit and its operands into the design, as the node's result so far. */
-Unit *design_add(Design *design, const Unit *unit, const Operand *operands, int operand_count);
+static inline Type operand_type(const Unit *unit, int index) {
+    return unit->operands[index].value.stream.type;
+}
 
-static inline Value unit_value(Unit *unit) {
-    return unit ? (Value){unit->result, unit} : (Value){0};
+/* Whether every lane of a beat has the same element. */
+static inline bool operand_is_shared(const Operand *operand) {
+    return operand->access == ACCESS_SCALAR || operand->access == ACCESS_COLUMN;
 }
 
 #endif

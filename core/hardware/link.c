@@ -1,5 +1,7 @@
 #include "hardware/link.h"
 
+#include "hardware/window.h"
+
 enum { FIFO_CYCLES = 2, FIFO_LEAST_DEPTH = 2 };
 
 /* Whether a row's last beat completes both a full wide beat and the short one after it. */
@@ -52,14 +54,20 @@ void link_reserve(Link *link, const Operand *operand, int64_t words) {
     link->storage = fifo_storage(link, operand);
 }
 
+/* How many rows of its reader one row of the operand makes. */
+static int64_t pieces_of(const Operand *operand) {
+    return operand->value.stream.length / operand->reader->result.length;
+}
+
 static void choose_replay(Link *link, const Operand *operand, Lanes lanes) {
     const Unit *reader = operand->reader;
     int64_t rows = operand->value.stream.rows, words = link->row_words;
+    link->passes = 1;
+    link->run_words = words;
+    link->commit_words = link->converter == CONVERTER_NARROW ? words : 1;
     switch (operand->access) {
     case ACCESS_ROWS:
         link->passes = reader->in_length ? unit_out_steps(reader, lanes) : 1;
-        link->run_words = words;
-        link->commit_words = link->converter == CONVERTER_NARROW ? words : 1;
         break;
     case ACCESS_REPEAT:
         link->passes = reader->result.rows / rows;
@@ -67,47 +75,101 @@ static void choose_replay(Link *link, const Operand *operand, Lanes lanes) {
         break;
     case ACCESS_SCALAR:
         link->passes = unit_frame_cycles(reader, lanes);
-        link->run_words = link->commit_words = 1;
+        break;
+    case ACCESS_COLUMN:
+        link->passes = unit_step_cycles(reader, lanes);
         break;
     case ACCESS_MATRIX:
         link->banks = lanes.out;
-        link->passes = reader->result.rows;
+        link->passes = reader->result.rows / (rows / reader->result.length);
         link->run_words = ceil_div(rows, lanes.out) * words;
         link->commit_words = rows * words;
+        break;
+    case ACCESS_SPLIT:
+        link->commit_words = words;
+        break;
+    default:
         break;
     }
 }
 
+/* Whether a step cannot begin on an operand that is only partly there. */
+static bool waits_for_all(const Link *link, const Operand *operand) {
+    Access access = operand->access;
+    return link->converter == CONVERTER_NARROW || access == ACCESS_REPEAT ||
+           access == ACCESS_SCALAR || access == ACCESS_MATRIX || access == ACCESS_SPLIT;
+}
+
+/* The cycle of a step that takes the operand's first beat. */
+static int64_t first_cycle(const Operand *operand, Lanes lanes) {
+    int64_t before = operand->reader->result.length - operand->value.stream.length;
+    return operand->access == ACCESS_TAIL ? before / lanes.in : 0;
+}
+
+static Link link_to_window(const Operand *operand, int64_t from_lanes, Lanes reader_lanes) {
+    Link link = {from_lanes, .banks = 1};
+    window_choose_lanes(&link, operand, reader_lanes);
+    choose_converter(&link, operand->value.stream.length);
+    link_reserve(&link, operand, window_least_words(&link, operand->window));
+    link.lead_cycles =
+        link.converter_cycles + FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) - 1;
+    return link;
+}
+
 Link link_between(const Operand *operand, int64_t from_lanes, Lanes reader_lanes) {
+    if (operand->window)
+        return link_to_window(operand, from_lanes, reader_lanes);
     int64_t length = operand->value.stream.length;
-    Link link = {from_lanes, operand->access == ACCESS_SCALAR ? 1 : reader_lanes.in, .banks = 1};
+    Link link = {from_lanes, min_i64(reader_lanes.in, length), .banks = 1};
     choose_converter(&link, length);
     link.fifo_lanes = max_i64(link.from_lanes, link.to_lanes);
     link.row_words = ceil_div(length, link.fifo_lanes);
     choose_replay(&link, operand, reader_lanes);
 
-    bool waits_for_all = operand->access != ACCESS_ROWS || link.converter == CONVERTER_NARROW;
-    link.lead_cycles = link.converter_cycles;
-    if (waits_for_all || link.passes > 1) {
-        /* One run is written while the one before is read. */
+    bool waits = waits_for_all(&link, operand);
+    /* One run is written while the one before is read. */
+    if (waits || link.passes > 1)
         link_reserve(&link, operand, 2 * link.run_words);
-        link.lead_cycles += FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) -
-                            (waits_for_all ? 1 : link.row_words);
-    } else if (must_queue(&link, operand)) {
+    else if (must_queue(&link, operand))
         link_reserve(&link, operand, FIFO_LEAST_DEPTH);
-        link.lead_cycles += FIFO_CYCLES;
-    }
+    link.lead_cycles = link.converter_cycles + (link.depth ? FIFO_CYCLES : 0);
+    if (operand->access != ACCESS_MERGE)
+        link.lead_cycles += unit_step_cycles(operand->reader, reader_lanes) -
+                            first_cycle(operand, reader_lanes) - (waits ? 1 : link.row_words);
     return link;
 }
 
 int64_t link_awaited_row(const Operand *operand, int64_t step) {
-    return operand->access == ACCESS_ROWS ? step : operand->value.stream.rows - 1;
+    int64_t rows = operand->value.stream.rows;
+    switch (operand->access) {
+    case ACCESS_REPEAT:
+    case ACCESS_SCALAR:
+    case ACCESS_MATRIX:
+        return rows - 1;
+    case ACCESS_WINDOW:
+        return window_awaited_pixel(operand->window, step);
+    case ACCESS_MERGE:
+        return (step + 1) * (rows / operand->reader->result.rows) - 1;
+    case ACCESS_SPLIT:
+        return step / pieces_of(operand);
+    default:
+        return step;
+    }
 }
 
 int64_t link_words_freed(const Link *link, const Operand *operand, int64_t step) {
-    if (operand->access == ACCESS_ROWS)
-        return (step + 1) * link->row_words;
-    return step == operand->reader->result.rows - 1 ? link->run_words : 0;
+    int64_t steps = step + 1, length = operand->reader->result.length;
+    switch (operand->access) {
+    case ACCESS_REPEAT:
+    case ACCESS_SCALAR:
+    case ACCESS_MATRIX:
+        return steps == operand->reader->result.rows ? link->run_words : 0;
+    case ACCESS_SPLIT:
+        return steps / pieces_of(operand) * link->row_words +
+               steps % pieces_of(operand) * length / link->fifo_lanes;
+    default:
+        return steps * link->row_words;
+    }
 }
 
 /* How many different windows a converter chooses among. */
@@ -177,7 +239,11 @@ void tally_fifo(Tally *tally, const Link *link, const Operand *operand) {
     int bits = ceil_log2(link->depth) + 1;
     Tally bank = {tally->family};
     tally_ram(&bank, bank_shape(link, operand), link->storage);
-    tally_add(tally, &bank, link->banks);
+    tally_add(tally, &bank, operand->window ? link->tap_lanes : link->banks);
+    if (operand->window) {
+        tally_window(tally, link, operand);
+        return;
+    }
     tally->ff += 2 * bits + 1;
     tally->logic[LOGIC_CONTROL] += 2 * (double)ceil_div(bits, 3) + 4;
     if (link->commit_words > 1) {
@@ -203,6 +269,8 @@ Path link_arrival(const Link *link, const Operand *operand, Path departure) {
         departure = memory_output_path(bank_shape(link, operand), link->storage);
     else if (link->converter != CONVERTER_NONE)
         departure = PATH_REGISTER;
+    if (operand->window)
+        return path_then(departure, window_output_path(link, operand->window));
     bool converts_last = link->converter == CONVERTER_NARROW || !link->depth;
     return converts_last ? path_then(departure, converter_output(link, operand)) : departure;
 }
@@ -211,6 +279,8 @@ Path link_path(const Link *link, const Operand *operand) {
     Path path = path_then(PATH_REGISTER, converter_output(link, operand));
     if (!link->depth)
         return path;
+    if (operand->window)
+        return path_longer(path, window_path(link, operand, bank_shape(link, operand)));
     int bits = ceil_log2(link->depth) + 1;
     Path pointers = path_longer(path_adder(bits), path_gate(2 * bits));
     path = path_longer(path, path_then(path_then(PATH_REGISTER, pointers), path_luts(1)));

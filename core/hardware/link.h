@@ -1,5 +1,6 @@
 /* What stands between a unit's result and an operand that reads it. In order, and each only where
- * needed: a converter to more lanes, a FIFO that can repeat rows, and a converter to fewer.
+ * needed: a converter to more lanes, a FIFO that can repeat rows, and a converter to fewer. For a
+ * window, line buffers take the place of the last two.
  *
  * Only a FIFO ever makes its producer wait, which is what lets the schedule be exact. */
 #ifndef QORD_HARDWARE_LINK_H
@@ -18,6 +19,9 @@ typedef struct {
     /* The FIFO, as the parameters of rtl/qord_fifo.sv. A depth of 0 means that there is none. */
     int64_t depth, fifo_lanes, row_words, commit_words, run_words, passes, banks;
     Storage storage;
+
+    /* Of line buffers, whose depth and lanes are the FIFO's: a beat's taps, and their channels. */
+    int64_t tap_lanes, read_lanes;
 } Link;
 
 /* The FIFO gets the depth that a plain chain needs. */

@@ -29,6 +29,16 @@ void parameter_word(Parameters *parameters, const char *name, int bits, int64_t 
                (uint64_t)word & (UINT64_MAX >> (64 - bits)));
 }
 
+void parameter_words(Parameters *parameters, const char *name, int bits, const int64_t *words,
+                     int64_t count) {
+    enum { WORDS_A_LINE = 6 };
+    begin(parameters, name, "");
+    for (int64_t i = 0; i < count; i++)
+        text_print(parameters->text, "%c%s%d'h%" PRIx64, i ? ',' : '{',
+                   i % WORDS_A_LINE ? " " : "\n          ", bits, (uint64_t)words[count - 1 - i]);
+    text_print(parameters->text, "})");
+}
+
 void parameter_type(Parameters *parameters, const char *prefix, Type type) {
     begin(parameters, prefix, "_BITS");
     text_print(parameters->text, "%d)", type.bits);
@@ -36,7 +46,9 @@ void parameter_type(Parameters *parameters, const char *prefix, Type type) {
     text_print(parameters->text, "1'b%d)", type.is_signed);
 }
 
-void parameter_fit(Parameters *parameters, int exact_fraction, Type result, Fit fit) {
+void parameter_fit(Parameters *parameters, int exact_fraction, const Unit *unit) {
+    Type result = unit->result.type;
+    Fit fit = unit->fit;
     parameter_number(parameters, "SHIFT", exact_fraction - result.fraction);
     parameter_type(parameters, "OUT", result);
     parameter_flag(parameters, "NEAREST", fit.rounding == ROUND_NEAREST);

@@ -7,12 +7,19 @@ static const int wide_port_bits[FAMILY_COUNT] = {
     [FAMILY_7SERIES] = 25, [FAMILY_ULTRASCALE_PLUS] = 27};
 /* An operand of two bits makes one adder, which is not worth a DSP. */
 enum { LEAST_DSP_OPERAND_BITS = 3 };
+/* Nor is a fixed factor with this few set bits, which is a handful of adders. */
+enum { MOST_BITS_IN_LUTS = 5 };
 
 bool product_wants_dsp(Multiplier choice, Type a, Type b) {
     if (choice != MULTIPLIER_AUTO)
         return choice == MULTIPLIER_DSP;
     return min_int(a.bits, b.bits) >= LEAST_DSP_OPERAND_BITS &&
            a.bits + b.bits >= LEAST_DSP_PRODUCT_BITS;
+}
+
+bool product_by_word_wants_dsp(Multiplier choice, Type a, Type b, int64_t word) {
+    return product_wants_dsp(choice, a, b) &&
+           (choice != MULTIPLIER_AUTO || set_bits(b, word) > MOST_BITS_IN_LUTS);
 }
 
 static int rows_of(Type b) {

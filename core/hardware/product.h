@@ -14,6 +14,7 @@ typedef struct {
 
 /* Under `auto`, the declared widths decide. */
 bool product_wants_dsp(Multiplier choice, Type a, Type b);
+bool product_by_word_wants_dsp(Multiplier choice, Type a, Type b, int64_t word);
 /* The stages that keep it within the default clocks. */
 int product_stages(Type b, bool in_dsp);
 int64_t product_dsps(const Product *product, Family family);

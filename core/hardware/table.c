@@ -53,7 +53,8 @@ int64_t table_element(const Operand *operand, Lanes lanes, int64_t word, int64_t
 
 static Storage written_storage(const Operand *table) {
     const Node *constant = table ? table->value.constant : NULL;
-    return constant ? (Storage)constant->attributes[CONSTANT_STORAGE].integer : STORAGE_AUTO;
+    bool is_written = constant && constant->op == &op_constant;
+    return is_written ? (Storage)constant->attributes[CONSTANT_STORAGE].integer : STORAGE_AUTO;
 }
 
 bool table_is_fixed(const Operand *operand, Lanes lanes) {
@@ -61,17 +62,29 @@ bool table_is_fixed(const Operand *operand, Lanes lanes) {
            table_shape(operand, lanes).depth == 1;
 }
 
+const int64_t *table_fixed_word(const Operand *operand) {
+    bool is_lone = operand->value.stream.rows * operand->value.stream.length == 1;
+    return is_lone && table_is_fixed(operand, (Lanes){1, 1}) ? operand->value.words : NULL;
+}
+
+int64_t operand_register_bits(const Operand *operand, Lanes lanes) {
+    if (table_is_fixed(operand, lanes))
+        return 0;
+    return (operand_is_shared(operand) ? 1 : lanes.in) * operand->value.stream.type.bits;
+}
+
 MemoryShape unit_memory_shape(const Unit *unit, int memory, Lanes lanes) {
     const Operand *table = unit->memories[memory];
     if (!table)
-        return (MemoryShape){unit_frame_beats(unit, lanes), lanes.out * unit->state_bits};
+        return unit->kind->state(unit, lanes);
     TableShape shape = table_shape(table, lanes);
     return (MemoryShape){shape.depth, shape.lanes * table->value.stream.type.bits};
 }
 
 bool unit_memory_prefers_ultra(const Unit *unit, int memory) {
     const Operand *table = unit->memories[memory];
-    if (!table || written_storage(table) != STORAGE_AUTO)
+    if (!table || table->value.constant->op != &op_constant ||
+        written_storage(table) != STORAGE_AUTO)
         return false;
     const Node *constant = table->value.constant;
     return node_words(constant) * constant->type.bits >= unit->design->policy.uram_from_bits;

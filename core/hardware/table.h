@@ -16,6 +16,10 @@ TableShape table_shape(const Operand *operand, Lanes lanes);
 int64_t table_element(const Operand *operand, Lanes lanes, int64_t word, int64_t lane);
 /* Whether the operand is one known word, which synthesis folds into the logic that uses it. */
 bool table_is_fixed(const Operand *operand, Lanes lanes);
+/* The one element of an operand that is fixed at any lanes, or NULL. */
+const int64_t *table_fixed_word(const Operand *operand);
+/* The registers that hold a beat of an operand: lanes that are alike share them. */
+int64_t operand_register_bits(const Operand *operand, Lanes lanes);
 
 MemoryShape unit_memory_shape(const Unit *unit, int memory, Lanes lanes);
 /* Lists where the memory may go, and returns how many places that is. */

@@ -3,7 +3,8 @@
 #include <math.h>
 
 const char *const logic_names[LOGIC_COUNT] = {"ram",     "control", "adder",  "accumulator",
-                                              "product", "fit",     "select", "table"};
+                                              "product", "fit",     "select", "table",
+                                              "lines",   "divider", "compare"};
 
 Resources tally_resources(const Tally *tally) {
     double luts = 0;
@@ -62,6 +63,17 @@ void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit) {
         luts += fitted_register_bits(from, to, fit) - 1 + (excess > 4 ? excess / 3.5 : 0);
     }
     tally->logic[LOGIC_FIT] += luts * (double)lanes;
+}
+
+void tally_fitted(Tally *tally, int64_t lanes, Type from, Type to, Fit fit) {
+    tally_fit(tally, lanes, from, to, fit);
+    tally->ff += (double)lanes * fitted_register_bits(from, to, fit);
+}
+
+int fit_read_bits(Type from, Type to, Fit fit) {
+    int shift = from.fraction - to.fraction;
+    int top = saturates(from, to, fit) ? from.bits : min_int(from.bits, shift + to.bits);
+    return max_int(top - max_int(shift - rounds(from, to, fit), 0), from.is_signed);
 }
 
 /* An adder is a LUT a bit. A term left over at a level only passes through a register. */

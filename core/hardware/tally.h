@@ -12,9 +12,12 @@ typedef enum {
     LOGIC_ADDER,
     LOGIC_ACCUMULATOR, /* adders with a choice in front */
     LOGIC_PRODUCT,     /* multipliers in LUTs */
-    LOGIC_FIT,         /* rounding, saturation and comparison */
+    LOGIC_FIT,         /* rounding and saturation */
     LOGIC_SELECT,
     LOGIC_TABLE,
+    LOGIC_LINES, /* the addresses of line buffers */
+    LOGIC_DIVIDER,
+    LOGIC_COMPARE,
     LOGIC_COUNT
 } Logic;
 
@@ -36,9 +39,13 @@ void tally_counter(Tally *tally, int64_t count);
 void tally_pipeline(Tally *tally, int stages);
 void tally_select(Tally *tally, int64_t ways, int64_t bits);
 void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit);
+/* A fit, and the register after it. */
+void tally_fitted(Tally *tally, int64_t lanes, Type from, Type to, Fit fit);
 void tally_sum_tree(Tally *tally, int64_t trees, int64_t count, int bits);
 
 /* The registers that hold a fitted value: synthesis drops bits that are fixed or repeated. */
 int fitted_register_bits(Type from, Type to, Fit fit);
+/* The bits of its operand that a fit depends on. */
+int fit_read_bits(Type from, Type to, Fit fit);
 
 #endif

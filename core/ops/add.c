@@ -14,16 +14,15 @@ static void evaluate(const Frame *frame) {
     const Node *node = frame->node;
     for (int64_t i = 0; i < node_words(node); i++) {
         Int128 b = frame_operand(frame, 1, i);
-        exact_set(frame->exact, frame_operand(frame, 0, i), node->inputs[0]->type.fraction);
+        frame_load(frame, 0, i);
         exact_add(frame->exact, node->op == &op_sub ? -b : b, node->inputs[1]->type.fraction);
-        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+        frame_store(frame, i);
     }
 }
 
-static bool lower(Design *design, const Node *node) {
-    Unit unit = {.node = node, .result = design_stream(design, node), .takes_pins = true};
-    return adder_add(design, unit, design_operand(design, node, 0), design_operand(design, node, 1),
-                     node->op == &op_sub) != NULL;
+static Value lower(Design *design, const Node *node) {
+    return (node->op == &op_sub ? difference_of : sum_of)(
+        design, outcome_of(node), design_operand(design, node, 0), design_operand(design, node, 1));
 }
 
 const Op op_add = {"add",

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <math.h>
 
 #include "ops/op.h"
 
@@ -23,7 +22,7 @@ static Range range(const Node *node) {
         return range_of_type(node->type);
     Range found = {node->values[0], node->values[0]};
     for (int64_t i = 1; i < node_words(node); i++)
-        found = (Range){fmin(found.low, node->values[i]), fmax(found.high, node->values[i])};
+        found = range_hull(found, (Range){node->values[i], node->values[i]});
     return found;
 }
 

@@ -8,7 +8,6 @@ enum { X, W, BIAS };
 
 bool verify_matrix_layer(Job *job, Node *node) {
     const Shape *x = &node->inputs[X]->shape, *w = &node->inputs[W]->shape;
-    int64_t operations;
     if (w->rank != 2)
         return node_refuse_input(job, node, W,
                                  "the weights \"%s\" are %s, and must be [n_outputs, n_inputs]",
@@ -19,10 +18,8 @@ bool verify_matrix_layer(Job *job, Node *node) {
             "the weights \"%s\" are %s, but \"%s\" is %s, so they must be [n_outputs, %" PRId64 "]",
             node->inputs[W]->id, shape_name(w).text, node->inputs[X]->id, shape_name(x).text,
             shape_row_length(x));
-    if (!multiply_within(shape_elements(x), w->axes[0], NODE_MAX_OPERATIONS, &operations))
-        return node_refuse_size(job, node, NULL, "a node has at most 2^44 products a frame");
     node->shape = shape_with_row_length(x, w->axes[0]);
-    return true;
+    return verify_work(job, node, shape_elements(x), w->axes[0]);
 }
 
 void evaluate_matrix_row(const Frame *frame, int64_t index) {
@@ -46,10 +43,10 @@ static bool verify(Job *job, Node *node) {
     return verify_matrix_layer(job, node) && verify_repeats(job, node, BIAS);
 }
 
-Range range_of_matrix_layer(const Node *node) {
+Range range_of_matrix_layer(const Node *node, Range x) {
     const Node *w = node->inputs[W], *bias = node->input_count > BIAS ? node->inputs[BIAS] : NULL;
     int64_t outputs = w->shape.axes[0], inputs = node_words(w) / outputs;
-    Range x = node->inputs[X]->range, sums = {INFINITY, -INFINITY};
+    Range sums = {INFINITY, -INFINITY};
     for (int64_t o = 0; w->raw && o < outputs; o++) {
         Range sum = {0, 0};
         for (int64_t i = 0; i < inputs; i++) {
@@ -57,12 +54,16 @@ Range range_of_matrix_layer(const Node *node) {
             Range term = range_of_product(x, (Range){weight, weight});
             sum = (Range){sum.low + term.low, sum.high + term.high};
         }
-        sums = (Range){fmin(sums.low, sum.low), fmax(sums.high, sum.high)};
+        sums = range_hull(sums, sum);
     }
     if (!w->raw)
         sums = range_of_product(range_of_product(x, w->range),
                                 (Range){(double)inputs, (double)inputs});
     return bias ? (Range){sums.low + bias->range.low, sums.high + bias->range.high} : sums;
+}
+
+static Range range(const Node *node) {
+    return range_of_matrix_layer(node, node->inputs[X]->range);
 }
 
 static void evaluate(const Frame *frame) {
@@ -72,16 +73,15 @@ static void evaluate(const Frame *frame) {
         if (node->input_count > BIAS)
             exact_add(frame->exact, frame_operand(frame, BIAS, i),
                       node->inputs[BIAS]->type.fraction);
-        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+        frame_store(frame, i);
     }
 }
 
-static bool lower(Design *design, const Node *node) {
-    bool has_bias = node->input_count > BIAS;
-    Value bias = has_bias ? design_operand(design, node, BIAS) : (Value){0};
-    return matrix_add(design, node, design_operand(design, node, X),
-                      design_operand(design, node, W), has_bias ? &bias : NULL, node->type)
-               .source != NULL;
+static Value lower(Design *design, const Node *node) {
+    return matrix_product(
+        design, outcome_of(node),
+        (Layer){design_operand(design, node, X), design_operand(design, node, W),
+                node->input_count > BIAS ? design_operand(design, node, BIAS) : NO_VALUE});
 }
 
 const Op op_dense = {"dense",
@@ -90,7 +90,7 @@ const Op op_dense = {"dense",
                      "x, weights and perhaps a bias",
                      .multiplies = true,
                      .verify = verify,
-                     .range = range_of_matrix_layer,
+                     .range = range,
                      .evaluate = evaluate,
                      .lower = lower,
                      .coarse = coarse_matrix_layer,

@@ -13,7 +13,7 @@ static Range range(const Node *node) {
     return type_known(node->type) ? range_of_type(node->type) : node->attributes[INPUT_RANGE].range;
 }
 
-static bool lower(Design *design, const Node *node) {
+static Value lower(Design *design, const Node *node) {
     return port_add(design, node, NULL);
 }
 

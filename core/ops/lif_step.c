@@ -47,7 +47,7 @@ static void evaluate(const Frame *frame) {
     }
 }
 
-static bool lower(Design *design, const Node *node) {
+static Value lower(Design *design, const Node *node) {
     return lif_add(design, node, neuron(node), design_operand(design, node, CURRENT), LEAK, true);
 }
 

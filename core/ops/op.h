@@ -4,14 +4,14 @@
 #define QORD_OPS_OP_H
 
 #include "graph/exact.h"
-#include "graph/graph.h"
-
-typedef struct Design Design;
+#include "hardware/lower.h"
+#include "hardware/window.h"
 
 /* Where the result's type comes from when the node has none. */
 typedef enum {
     TYPE_FROM_RANGE,   /* inferred */
     TYPE_FROM_OPERAND, /* the first operand's, since the op cannot grow its values */
+    TYPE_FROM_RULE,    /* what `usual_type` gives; inferred where that is not known */
     TYPE_FROM_OP       /* set by `verify`; the node may not name another */
 } TypeSource;
 
@@ -20,7 +20,7 @@ typedef struct {
     const Node *node;
     const int64_t *const *inputs;
     int64_t *result;
-    int64_t *state; /* kept from frame to frame; zero before the first */
+    int64_t *state; /* kept from frame to frame, or scratch; zero before the first */
     bool is_first;
     Exact *exact; /* scratch */
     Job *job;
@@ -45,14 +45,16 @@ struct Op {
 
     /* Checks the operands and attributes, and sets the node's shape. */
     bool (*verify)(Job *job, Node *node);
+    /* With TYPE_FROM_RULE. The operands' types may not be known yet. */
+    Type (*usual_type)(const Node *node);
     /* Bounds the exact result from the operands' ranges. Not needed with TYPE_FROM_OP. */
     Range (*range)(const Node *node);
     /* How many words Frame.state holds. May be NULL. */
     int64_t (*state_words)(const Node *node);
     /* NULL for inputs and constants. */
     void (*evaluate)(const Frame *frame);
-    /* Adds the node's units, the last of which gives its result. NULL for constants. */
-    bool (*lower)(Design *design, const Node *node);
+    /* Adds the node's units, and gives its result. NULL for constants. */
+    Value (*lower)(Design *design, const Node *node);
     /* NULL where the coarse model charges its flat rate. */
     CoarseCost (*coarse)(const Node *node);
     /* The weights, [n_outputs, n_inputs], where the node is a matrix layer. May be NULL. */
@@ -68,6 +70,9 @@ extern const Op *const op_table[];
 /* In any letter case. NULL when there is none. */
 const Op *op_find(const char *name);
 
+/* The type that a node has when it names none. Not known where it follows from a range. */
+Type op_usual_type(const Node *node);
+
 /* The raw value of element `index` of an operand, which repeats if it is smaller than the result.
  */
 static inline Int128 frame_operand(const Frame *frame, int input, int64_t index) {
@@ -81,6 +86,17 @@ static inline int64_t frame_operand_as(const Frame *frame, int input, int64_t in
                          frame->node->inputs[input]->type, type, node_fit(frame->node));
 }
 
+/* Sets the frame's scratch number to that element. */
+static inline void frame_load(const Frame *frame, int input, int64_t index) {
+    exact_set(frame->exact, frame_operand(frame, input, index),
+              frame->node->inputs[input]->type.fraction);
+}
+
+/* Brings the frame's scratch number to the node's type, as that element of the result. */
+static inline void frame_store(const Frame *frame, int64_t index) {
+    frame->result[index] = exact_fit(frame->exact, frame->node->type, node_fit(frame->node));
+}
+
 /* For loops whose every turn is long: looks at the deadline now and then. */
 static inline bool frame_alive(const Frame *frame, int64_t turn) {
     return turn % 256 != 255 || job_alive(frame->job);
@@ -92,7 +108,10 @@ bool verify_like_operand(Job *job, Node *node);
 bool verify_broadcast(Job *job, Node *node);
 /* Operands from `first` on repeat into the node's shape. */
 bool verify_repeats(Job *job, const Node *node, int first);
+/* Refuses a node that needs more than NODE_MAX_OPERATIONS: `each` for each of `count`. */
+bool verify_work(Job *job, const Node *node, int64_t count, int64_t each);
 Range range_of_operand(const Node *node);
+Range range_hull(Range a, Range b);
 Range range_of_product(Range a, Range b);
 Range range_of_type(Type type);
 /* Brings the first operand to the node's type. */
@@ -102,13 +121,30 @@ void evaluate_conversion(const Frame *frame);
 bool verify_matrix_layer(Job *job, Node *node);
 /* Sets the frame's scratch number to element `index` of w x. */
 void evaluate_matrix_row(const Frame *frame, int64_t index);
-Range range_of_matrix_layer(const Node *node);
+Range range_of_matrix_layer(const Node *node, Range x);
 CoarseCost coarse_matrix_layer(const Node *node);
 const Node *second_input(const Node *node);
 
 /* The rules of an op that has one neuron for each element. */
 int64_t neuron_state_words(const Node *node);
 const char *neuron_advice(Job *job, const Node *node);
+
+/* The rules of an op that slides a window over an image, x [H, W, C]. */
+enum { SLIDING_STRIDE, SLIDING_PADDING, SLIDING_ATTRIBUTE_COUNT };
+extern const char *const padding_names[];
+#define SLIDING_ATTRIBUTES                                                                         \
+    {"stride", ATTRIBUTE_INTEGERS, .least = 1, .most = INT32_MAX}, {                               \
+        "padding", ATTRIBUTE_INTEGERS, .least = 0, .most = INT32_MAX, .choices = padding_names     \
+    }
+bool verify_image(Job *job, const Node *node);
+/* Gives the attribute, which has one number or two, as two. */
+bool verify_pair(Job *job, Node *node, int attribute, const int64_t *usual);
+/* Sets the shape, and spells the stride and the padding out in full. */
+bool verify_sliding(Job *job, Node *node, const int64_t *kernel, const int64_t *usual_stride,
+                    int64_t channels);
+Window window_of(const Node *node, const int64_t *kernel);
+/* x's range, and 0 where there is padding. */
+Range range_of_padded(const Node *node);
 
 /* The attributes of inputs and constants, which other passes read. */
 enum { INPUT_RANGE };

@@ -2,9 +2,9 @@
 #include "units/convert.h"
 #include "units/port.h"
 
-static bool lower(Design *design, const Node *node) {
-    Value value = convert_value(design, node, design_operand(design, node, 0),
-                                design_stream(design, node).type);
+static Value lower(Design *design, const Node *node) {
+    Value value = convert_value(design, outcome_as_node(node, outcome_of(node).type),
+                                design_operand(design, node, 0));
     return port_add(design, node, &(Operand){"x", value});
 }
 

@@ -13,12 +13,12 @@ static void evaluate(const Frame *frame) {
     for (int64_t i = 0; i < node_words(node); i++) {
         Int128 x = frame_operand(frame, 0, i);
         exact_set(frame->exact, x < 0 ? 0 : x, node->inputs[0]->type.fraction);
-        frame->result[i] = exact_fit(frame->exact, node->type, node_fit(node));
+        frame_store(frame, i);
     }
 }
 
-static bool lower(Design *design, const Node *node) {
-    return convert_add(design, node, true);
+static Value lower(Design *design, const Node *node) {
+    return converted(design, outcome_of(node), design_operand(design, node, 0), NEGATIVES_CUT);
 }
 
 const Op op_relu = {"relu",

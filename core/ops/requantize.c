@@ -1,8 +1,8 @@
 #include "ops/op.h"
 #include "units/convert.h"
 
-static bool lower(Design *design, const Node *node) {
-    return convert_add(design, node, false);
+static Value lower(Design *design, const Node *node) {
+    return converted(design, outcome_of(node), design_operand(design, node, 0), NEGATIVES_KEPT);
 }
 
 const Op op_requantize = {"requantize",

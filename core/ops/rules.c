@@ -35,6 +35,29 @@ bool verify_broadcast(Job *job, Node *node) {
     return verify_repeats(job, node, 0);
 }
 
+bool verify_work(Job *job, const Node *node, int64_t count, int64_t each) {
+    int64_t operations;
+    return multiply_within(count, each, NODE_MAX_OPERATIONS, &operations) ||
+           node_refuse_size(job, node, NULL, "a node has at most 2^44 operations a frame");
+}
+
+Type op_usual_type(const Node *node) {
+    switch (node->op->type_source) {
+    case TYPE_FROM_OPERAND:
+        return node->inputs[0]->type;
+    case TYPE_FROM_RULE:
+        return node->op->usual_type(node);
+    case TYPE_FROM_OP:
+        return node->type;
+    default:
+        return (Type){0};
+    }
+}
+
+Range range_hull(Range a, Range b) {
+    return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
+}
+
 Range range_of_operand(const Node *node) {
     return node->inputs[0]->range;
 }

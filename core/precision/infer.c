@@ -46,9 +46,8 @@ static bool infer_type(Job *job, Node *node, int word_length, Range input_range)
     }
     Range exact = needs_input_range(node) ? input_range : node->op->range(node);
     if (!type_known(node->type)) {
-        node->type = node->op->type_source == TYPE_FROM_OPERAND
-                         ? node->inputs[0]->type
-                         : type_for_range(exact, word_length);
+        Type usual = op_usual_type(node);
+        node->type = type_known(usual) ? usual : type_for_range(exact, word_length);
         if (abs(node->type.fraction) > TYPE_MAX_POSITION)
             return node_refuse(job, node, NULL,
                                "its values may reach %g, which no type holds; give it a `type`",

@@ -48,8 +48,7 @@ static const char *name_nodes(const Adviser *adviser, bool (*is_meant)(const Nod
 }
 
 static bool has_inferred_type(const Node *node) {
-    return node->used && node->op->type_source == TYPE_FROM_RANGE &&
-           !node->settings[SETTING_TYPE].given;
+    return node->used && !type_known(op_usual_type(node)) && !node->settings[SETTING_TYPE].given;
 }
 
 static bool is_shape_only(const Node *node) {

@@ -1,7 +1,9 @@
-// Brings each lane to another type. With RECTIFY, a negative value gives zero.
+// Brings each lane to another type. With RECTIFY, a negative value gives zero, and with ABSOLUTE its
+// magnitude.
 module qord_convert #(
     parameter int LANES      = 2,
     parameter bit RECTIFY    = 1,
+    parameter bit ABSOLUTE   = 0,
     parameter int X_BITS     = 8,
     parameter bit X_SIGNED   = 1,
     parameter int SHIFT      = 0,
@@ -26,11 +28,12 @@ module qord_convert #(
 
   for (genvar i = 0; i < LANES; i++) begin : g_lane
     logic [OUT_BITS-1:0] fitted;
-    wire cut = RECTIFY && X_SIGNED && x[(i+1)*X_BITS-1];
+    wire [X_BITS-1:0] lane = x[i*X_BITS+:X_BITS];
+    wire is_negative = X_SIGNED && lane[X_BITS-1];
     qord_fit #(
-        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
         .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(x[i*X_BITS+:X_BITS]), .out(fitted));
-    always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= cut ? '0 : fitted;
+    ) fit (.in(ABSOLUTE && is_negative ? -lane : lane), .out(fitted));
+    always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= RECTIFY && is_negative ? '0 : fitted;
   end
 endmodule

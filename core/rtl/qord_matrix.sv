@@ -1,11 +1,13 @@
 // A folded matrix-vector product. Each beat multiplies IN_LANES elements of x by a tile of
 // IN_LANES by OUT_LANES weights, and every IN_STEPS beats give one beat of OUT_LANES results.
 // Weight (i, o) of a tile is element i * OUT_LANES + o of w. Sums are exact and rounded once.
+// With DEPTHWISE, each result has its own elements of x, laid out as the weights are.
 module qord_matrix #(
     parameter int IN_LANES        = 3,
     parameter int OUT_LANES       = 2,
     parameter int IN_STEPS        = 3,
     parameter int LAST_LANES      = 2,  // lanes of x that count in a row's last beat
+    parameter bit DEPTHWISE       = 0,
     parameter int X_BITS          = 8,
     parameter bit X_SIGNED        = 1,
     parameter int W_BITS          = 8,
@@ -25,13 +27,14 @@ module qord_matrix #(
     parameter int OUT_BITS        = 8,
     parameter bit OUT_SIGNED      = 1,
     parameter bit NEAREST         = 0,
-    parameter bit WRAP            = 0
+    parameter bit WRAP            = 0,
+    parameter int X_WAYS          = DEPTHWISE ? OUT_LANES : 1
 ) (
     input  logic                                 clk,
     input  logic                                 rst_n,
     input  logic                                 in_valid,
     output logic                                 in_ready,
-    input  logic [          IN_LANES*X_BITS-1:0] x,
+    input  logic [   IN_LANES*X_WAYS*X_BITS-1:0] x,
     input  logic [IN_LANES*OUT_LANES*W_BITS-1:0] w,
     input  logic [      OUT_LANES*BIAS_BITS-1:0] bias,
     output logic                                 bias_taken,
@@ -45,36 +48,23 @@ module qord_matrix #(
   localparam int STAGES = 1 + MULTIPLY_STAGES + LEVELS;
 
   logic [STAGES:0] advance, unused_filled;
-  logic sum_valid, sum_ready, total_valid, first_step, last_step;
+  logic sum_valid, sum_ready, accumulate, first_step, unused_last_step, deliver;
   qord_pipeline #(.STAGES(STAGES)) pipeline (
       .clk, .rst_n, .in_valid, .in_ready, .out_valid(sum_valid), .out_ready(sum_ready), .advance,
       .filled(unused_filled));
 
-  logic [IN_LANES*X_BITS-1:0] x_held;
+  logic [IN_LANES*X_WAYS*X_BITS-1:0] x_held;
   logic [IN_LANES*OUT_LANES*W_BITS-1:0] w_held;
-  logic last_beat;
-  qord_every #(.COUNT(LAST_LANES < IN_LANES ? IN_STEPS : 1)) beats (
-      .clk, .rst_n, .step(in_valid && in_ready), .last(last_beat));
-  for (genvar i = 0; i < IN_LANES; i++) begin : g_input
-    always_ff @(posedge clk)
-      if (advance[0]) x_held[i*X_BITS+:X_BITS] <= i >= LAST_LANES && last_beat ? '0 : x[i*X_BITS+:X_BITS];
-  end
+  qord_tile #(
+      .IN_LANES(IN_LANES), .OUT_LANES(X_WAYS), .BITS(X_BITS), .STEPS(IN_STEPS), .LAST_LANES(LAST_LANES)
+  ) tile (.clk, .rst_n, .in_valid, .in_ready, .in(x), .held(x_held));
   qord_delay #(.BITS(IN_LANES * OUT_LANES * W_BITS), .STAGES(W_LATE ? 0 : 1)) w_delay (
       .clk, .advance(advance[(W_LATE ? 0 : 1):0]), .in(w), .out(w_held));
 
-  wire total_ready = !out_valid || out_ready;
-  wire accumulate = sum_valid && sum_ready;
-  assign sum_ready  = !total_valid || total_ready;
+  qord_accumulate #(.STEPS(IN_STEPS)) control (
+      .clk, .rst_n, .in_valid(sum_valid), .in_ready(sum_ready), .accumulate, .first_step,
+      .last_step(unused_last_step), .deliver, .out_valid, .out_ready);
   assign bias_taken = accumulate && first_step;
-  qord_every #(.COUNT(IN_STEPS)) steps (.clk, .rst_n, .step(accumulate), .last(last_step));
-  always_ff @(posedge clk) begin
-    if (!rst_n || IN_STEPS == 1) first_step <= 1'b1;
-    else if (accumulate) first_step <= last_step;
-    if (!rst_n) total_valid <= 1'b0;
-    else if (sum_ready) total_valid <= sum_valid && last_step;
-    if (!rst_n) out_valid <= 1'b0;
-    else if (total_ready) out_valid <= total_valid;
-  end
 
   for (genvar o = 0; o < OUT_LANES; o++) begin : g_output
     logic [IN_LANES*PRODUCT_BITS-1:0] products;
@@ -82,9 +72,9 @@ module qord_matrix #(
     logic [TOTAL_BITS-1:0] total, start, term;
     logic [OUT_BITS-1:0] fitted;
     for (genvar i = 0; i < IN_LANES; i++) begin : g_lane
-      wire [X_BITS+W_BITS-1:0] operands = W_IS_ROWS
-          ? {x_held[i*X_BITS+:X_BITS], w_held[(i*OUT_LANES+o)*W_BITS+:W_BITS]}
-          : {w_held[(i*OUT_LANES+o)*W_BITS+:W_BITS], x_held[i*X_BITS+:X_BITS]};
+      wire [X_BITS-1:0] lane_x = x_held[(i*X_WAYS+o%X_WAYS)*X_BITS+:X_BITS];
+      wire [W_BITS-1:0] lane_w = w_held[(i*OUT_LANES+o)*W_BITS+:W_BITS];
+      wire [X_BITS+W_BITS-1:0] operands = W_IS_ROWS ? {lane_x, lane_w} : {lane_w, lane_x};
       localparam int B_BITS = W_IS_ROWS ? W_BITS : X_BITS;
       qord_multiply #(
           .A_BITS(X_BITS + W_BITS - B_BITS), .A_SIGNED(W_IS_ROWS ? X_SIGNED : W_SIGNED),
@@ -101,12 +91,12 @@ module qord_matrix #(
     assign start = TOTAL_BITS'($signed({BIAS_SIGNED && lane_bias[BIAS_BITS-1], lane_bias})) << BIAS_SHIFT;
     assign term  = TOTAL_BITS'($signed({SIGNED && sum[SUM_BITS-1], sum})) << SUM_SHIFT;
     always_ff @(posedge clk)
-      if (accumulate) total <= term + (IN_STEPS == 1 || first_step ? start : total);
+      if (accumulate) total <= term + (first_step ? start : total);
 
     qord_fit #(
         .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
         .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
     ) fit (.in(total), .out(fitted));
-    always_ff @(posedge clk) if (total_ready) out[o*OUT_BITS+:OUT_BITS] <= fitted;
+    always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
   end
 endmodule

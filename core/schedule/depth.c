@@ -2,6 +2,11 @@
  * and freed as late, as that time allows. */
 #include "schedule/depth.h"
 
+#include "hardware/window.h"
+
+/* The spacing of beats that may be any distance apart. */
+#define UNKNOWN_SPACING ((int64_t)1 << 31)
+
 typedef struct {
     const Link *link;
     const Operand *operand;
@@ -52,6 +57,16 @@ static int64_t most_words_held(const Writer *writer, const int64_t *reader_steps
     return most;
 }
 
+/* Line buffers let go of words only as a window moves on. */
+static int64_t most_words_in_lines(const Writer *writer, const int64_t *reader_steps) {
+    int64_t most = 0;
+    for (int64_t step = 0; step < writer->operand->reader->result.rows; step++)
+        most = max_i64(most, words_written(writer, reader_steps[step]) -
+                                 window_oldest_pixel(writer->operand->window, step) *
+                                     writer->link->row_words);
+    return most;
+}
+
 bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t period,
                   Link *links) {
     int64_t *spacings = JOB_NEW(design->job, int64_t, design->units.count);
@@ -64,17 +79,21 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
             if (!source)
                 continue;
             Link *link = &links[operand->link];
-            int64_t delay = source->kind->latency(source, folds[source->index].lanes);
+            int64_t delay = unit_latency(source, folds[source->index].lanes);
             Writer writer = {link,
                              operand,
                              times[source->index],
                              delay + link->converter_cycles,
                              spacings[source->index] * ceil_div(link->to_lanes, link->from_lanes),
                              period};
-            if (link->depth)
+            if (operand->window)
+                link_reserve(link, operand, most_words_in_lines(&writer, times[i]));
+            else if (link->depth)
                 link_reserve(link, operand, most_words_held(&writer, times[i]));
+            else if (operand->access == ACCESS_MERGE)
+                spacings[i] = UNKNOWN_SPACING;
             else
-                spacings[i] = max_i64(spacings[i], writer.spacing);
+                spacings[i] = min_i64(max_i64(spacings[i], writer.spacing), UNKNOWN_SPACING);
         }
     }
     return spacings != NULL;

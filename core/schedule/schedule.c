@@ -28,11 +28,15 @@ static bool describe_task(const Design *design, const Fold *folds, const Schedul
         if (source)
             dependences[task->dependence_count++] =
                 (Dependence){source->index,
-                             source->kind->latency(source, folds[source->index].lanes) +
+                             unit_latency(source, folds[source->index].lanes) +
                                  schedule->links[operand->link].lead_cycles,
                              design->is_chain ? same_event : awaited_row, operand};
     }
     return dependences != NULL;
+}
+
+static bool is_matrix(const Unit *unit) {
+    return unit->in_length && unit->operand_count > 1;
 }
 
 /* Among equals, a matrix is the one worth naming: the others were only made to keep up. */
@@ -41,8 +45,8 @@ static void find_interval(const Design *design, const Fold *folds, Schedule *sch
         const Unit *unit = design_unit(design, i);
         int64_t cycles = unit_frame_cycles(unit, folds[i].lanes);
         if (cycles > schedule->interval_cycles ||
-            (cycles == schedule->interval_cycles && unit->in_length &&
-             !schedule->bottleneck->in_length)) {
+            (cycles == schedule->interval_cycles && is_matrix(unit) &&
+             !is_matrix(schedule->bottleneck))) {
             schedule->interval_cycles = cycles;
             schedule->bottleneck = unit;
         }
@@ -55,7 +59,7 @@ static void find_interval(const Design *design, const Fold *folds, Schedule *sch
 static Timing timing_of(const Unit *unit, Lanes lanes, const Task *task, const int64_t *asap,
                         const int64_t *alap) {
     Timing timing = {alap[0] - task->earliest,
-                     alap[task->event_count - 1] + unit->kind->latency(unit, lanes), INT64_MAX};
+                     alap[task->event_count - 1] + unit_latency(unit, lanes), INT64_MAX};
     for (int64_t event = 0; event < task->event_count; event++)
         timing.slack_cycles = min_i64(timing.slack_cycles, alap[event] - asap[event]);
     return timing;

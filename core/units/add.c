@@ -7,23 +7,13 @@ enum { STAGES = 2 };
 
 static const UnitKind unit_add, unit_subtract;
 
-static Type operand_type(const Unit *unit, int index) {
-    return unit->operands[index].value.stream.type;
-}
-
 static Type sum_type(const Unit *unit) {
     return type_of_sum(operand_type(unit, 0), operand_type(unit, 1), unit->kind == &unit_subtract);
 }
 
-static int add_latency(const Unit *unit, Lanes lanes) {
-    (void)unit;
-    (void)lanes;
-    return STAGES;
-}
-
 static void add_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     Type sum = sum_type(unit), out = unit->result.type;
-    Fit fit = node_fit(unit->node);
+    Fit fit = unit->fit;
     /* Bits below the coarser operand pass the adder by, and a fixed addend needs no LUT. */
     int coarser = min_int(operand_type(unit, 0).fraction, operand_type(unit, 1).fraction);
     int added = sum.bits - 1 - (sum.fraction - coarser);
@@ -40,9 +30,8 @@ static void add_tally(Tally *tally, const Unit *unit, Lanes lanes) {
 static Path add_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
     (void)fold;
     Type sum = sum_type(unit);
-    return path_longer(
-        path_then(path_longer(arrivals[0], arrivals[1]), path_adder(sum.bits)),
-        path_then(PATH_REGISTER, path_fit(sum, unit->result.type, node_fit(unit->node))));
+    return path_longer(path_then(path_longer(arrivals[0], arrivals[1]), path_adder(sum.bits)),
+                       path_then(PATH_REGISTER, path_fit(sum, unit->result.type, unit->fit)));
 }
 
 static void add_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
@@ -54,17 +43,26 @@ static void add_parameters(Parameters *parameters, const Unit *unit, const Fold 
     parameter_type(parameters, "B", b);
     parameter_number(parameters, "B_SHIFT", sum.fraction - b.fraction);
     parameter_type(parameters, "SUM", sum);
-    parameter_fit(parameters, sum.fraction, unit->result.type, node_fit(unit->node));
+    parameter_fit(parameters, sum.fraction, unit);
 }
 
-static const UnitKind unit_add = {"add",     ROLE_COMPUTE, add_latency,
-                                  add_tally, add_path,     add_parameters};
-static const UnitKind unit_subtract = {"add",     ROLE_COMPUTE, add_latency,
-                                       add_tally, add_path,     add_parameters};
+static const UnitKind unit_add = {"add", .tally = add_tally, add_path, add_parameters,
+                                  .stages = STAGES};
+static const UnitKind unit_subtract = {"add", .tally = add_tally, add_path, add_parameters,
+                                       .stages = STAGES};
 
-Unit *adder_add(Design *design, Unit described, Value a, Value b, bool subtracts) {
-    Operand operands[] = {operand_for("a", a, described.result),
-                          operand_for("b", b, described.result)};
-    described.kind = subtracts ? &unit_subtract : &unit_add;
-    return design_add(design, &described, operands, COUNT_OF(operands));
+static Value add_unit(Design *design, const UnitKind *kind, Outcome outcome, Value a, Value b) {
+    Unit described = unit_for_pair(kind, outcome, a, b);
+    Operand operands[2] = {operand_for(design, "a", a, &described)};
+    operands[1] = operand_for(design, "b", b, &described);
+    Unit *unit = design_add(design, &described, operands, COUNT_OF(operands));
+    return unit ? unit_yield(unit, sum_type(unit)) : NO_VALUE;
+}
+
+Value sum_of(Design *design, Outcome outcome, Value a, Value b) {
+    return add_unit(design, &unit_add, outcome, a, b);
+}
+
+Value difference_of(Design *design, Outcome outcome, Value a, Value b) {
+    return add_unit(design, &unit_subtract, outcome, a, b);
 }

@@ -2,9 +2,9 @@
 #ifndef QORD_UNITS_ADD_H
 #define QORD_UNITS_ADD_H
 
-#include "hardware/design.h"
+#include "hardware/lower.h"
 
-/* `described` gives the node and the result, and says whether the unit takes the node's pins. */
-Unit *adder_add(Design *design, Unit described, Value a, Value b, bool subtracts);
+Value sum_of(Design *design, Outcome outcome, Value a, Value b);
+Value difference_of(Design *design, Outcome outcome, Value a, Value b);
 
 #endif

@@ -1,12 +1,16 @@
-/* Brings a stream to another type: rtl/qord_convert.sv. */
+/* Brings a stream to another type: rtl/qord_convert.sv and rtl/qord_clip.sv. */
 #ifndef QORD_UNITS_CONVERT_H
 #define QORD_UNITS_CONVERT_H
 
-#include "hardware/design.h"
+#include "hardware/lower.h"
 
-/* Adds the unit that is all of `node`. With `rectifies`, negative values give zero. */
-bool convert_add(Design *design, const Node *node, bool rectifies);
-/* The value in another type, as a part of `node`. Known values are converted here and now. */
-Value convert_value(Design *design, const Node *node, Value value, Type type);
+typedef enum { NEGATIVES_KEPT, NEGATIVES_CUT, NEGATIVES_TURNED } Negatives;
+
+/* Always adds a unit. */
+Value converted(Design *design, Outcome outcome, Value x, Negatives negatives);
+/* Adds one only where it must: known values are converted here and now. */
+Value convert_value(Design *design, Outcome outcome, Value x);
+/* The bounds are words of the outcome's type. */
+Value clipped(Design *design, Outcome outcome, Value x, int64_t low, int64_t high);
 
 #endif

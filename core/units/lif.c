@@ -6,8 +6,6 @@
 #include "units/convert.h"
 
 enum { CURRENT, LEAK, GAIN, NOISE };
-/* A fixed factor with this few set bits is a handful of adders, and not worth a DSP. */
-enum { MOST_BITS_IN_LUTS = 5 };
 
 bool neuron_verify(Job *job, Node *node) {
     Attribute *state = &node->attributes[NEURON_STATE_TYPE];
@@ -80,14 +78,19 @@ static int lif_latency(const Unit *unit, Lanes lanes) {
     return 2 + stages.multiply + stages.sum;
 }
 
-static bool is_fixed_scalar(const Operand *operand) {
-    return operand->value.stream.rows * operand->value.stream.length == 1 &&
-           table_is_fixed(operand, (Lanes){1, 1});
+static int wait_bits_of(const Lif *lif) {
+    return ceil_log2(lif->neuron.refractory_period + 1);
+}
+
+static MemoryShape lif_state(const Unit *unit, Lanes lanes) {
+    const Lif *lif = unit->detail;
+    return (MemoryShape){unit_frame_beats(unit, lanes),
+                         lanes.out * (lif->neuron.type.bits + wait_bits_of(lif))};
 }
 
 static void tally_factor(Tally *lane, Product product, int stages, const Operand *factor) {
     product.stages = stages;
-    if (is_fixed_scalar(factor))
+    if (table_fixed_word(factor))
         tally_fixed_product(lane, &product, factor->value.words[0], 1);
     else
         tally_product(lane, &product, 1);
@@ -96,7 +99,7 @@ static void tally_factor(Tally *lane, Product product, int stages, const Operand
 static void tally_lane(Tally *lane, const Unit *unit, Stages stages) {
     const Lif *lif = unit->detail;
     Type type = lif->neuron.type;
-    int wait_bits = unit->state_bits - type.bits;
+    int wait_bits = wait_bits_of(lif);
     tally_factor(lane, lif->decay, stages.multiply, &unit->operands[LEAK]);
     tally_factor(lane, lif->drive, stages.multiply, &unit->operands[GAIN]);
     /* The bits that the shifts drop need no register. */
@@ -177,15 +180,15 @@ static void lif_parameters(Parameters *parameters, const Unit *unit, const Fold 
     parameter_number(parameters, "SUM_BITS", lif->sum.bits);
 }
 
-static const UnitKind unit_lif = {"lif",     ROLE_COMPUTE, lif_latency,
-                                  lif_tally, lif_path,     lif_parameters};
+static const UnitKind unit_lif = {"lif",    ROLE_COMPUTE,   lif_latency, lif_tally,
+                                  lif_path, lif_parameters, lif_state};
 
 static Product product_with(const Unit *unit, Type state, Type a, const Operand *factor) {
     Multiplier choice = (Multiplier)unit->node->settings[SETTING_MULTIPLIER].integer;
     Type b = factor->value.stream.type;
-    bool in_dsp = product_wants_dsp(choice, state, state);
-    if (choice == MULTIPLIER_AUTO && is_fixed_scalar(factor))
-        in_dsp &= set_bits(b, factor->value.words[0]) > MOST_BITS_IN_LUTS;
+    const int64_t *word = table_fixed_word(factor);
+    bool in_dsp = product_wants_dsp(choice, state, state) &&
+                  (!word || product_by_word_wants_dsp(choice, state, b, *word));
     return (Product){a, b, in_dsp, product_stages(b, in_dsp)};
 }
 
@@ -201,32 +204,27 @@ static void describe(Unit *unit, Lif *lif) {
     unit->lane_floor.of[RESOURCE_DSP] = lane.dsp;
 }
 
-bool lif_add(Design *design, const Node *node, Neuron neuron, Value current, int leak_input,
-             bool takes_pins) {
+Value lif_add(Design *design, const Node *node, Neuron neuron, Value current, int leak_input,
+              bool takes_pins) {
     static const char *const ports[] = {"current", "leak", "gain", "noise"};
     static const int64_t zero = 0;
-    Stream result = design_stream(design, node);
     Lif *lif = JOB_NEW(design->job, Lif, 1);
+    Unit described = {&unit_lif, node, design_stream(design, node), .takes_pins = takes_pins,
+                      .detail = lif};
     Operand operands[COUNT_OF(ports)];
     for (int i = CURRENT; i <= NOISE; i++) {
         int input = leak_input + i - LEAK;
         Value value = i == CURRENT                ? current
                       : input < node->input_count ? design_operand(design, node, input)
                                                   : value_of_number(&zero, neuron.type);
-        operands[i] =
-            operand_for(ports[i], convert_value(design, node, value, neuron.type), result);
+        value = convert_value(design, outcome_as_node(node, neuron.type), value);
+        operands[i] = operand_for(design, ports[i], value, &described);
         operands[i].keeps_type = i == CURRENT || i == NOISE;
     }
-    Unit described = {&unit_lif,
-                      node,
-                      result,
-                      .takes_pins = takes_pins,
-                      .state_bits = neuron.type.bits + ceil_log2(neuron.refractory_period + 1),
-                      .detail = lif};
     Unit *unit = design_add(design, &described, operands, COUNT_OF(operands));
-    if (!unit)
-        return false;
-    *lif = (Lif){neuron, .has_noise = leak_input + NOISE - LEAK < node->input_count};
-    describe(unit, lif);
-    return true;
+    if (unit) {
+        *lif = (Lif){neuron, .has_noise = leak_input + NOISE - LEAK < node->input_count};
+        describe(unit, lif);
+    }
+    return unit_value(unit);
 }

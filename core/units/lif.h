@@ -3,7 +3,7 @@
 #define QORD_UNITS_LIF_H
 
 #include "graph/exact.h"
-#include "hardware/design.h"
+#include "hardware/lower.h"
 
 /* The attributes of every op that has neurons, first in its table and in this order. */
 enum { NEURON_STATE_TYPE, NEURON_REST, NEURON_RESET, NEURON_THRESHOLD, NEURON_ATTRIBUTE_COUNT };
@@ -36,7 +36,7 @@ bool neuron_step(const Neuron *neuron, Exact *exact, Stimulus stimulus, bool is_
                  int64_t state[NEURON_STATE_WORDS]);
 
 /* Adds the neurons of `node`. Its inputs from `leak_input` on are leak, gain and perhaps noise. */
-bool lif_add(Design *design, const Node *node, Neuron neuron, Value current, int leak_input,
-             bool takes_pins);
+Value lif_add(Design *design, const Node *node, Neuron neuron, Value current, int leak_input,
+              bool takes_pins);
 
 #endif

@@ -5,6 +5,7 @@
 #include "hardware/parameters.h"
 #include "hardware/product.h"
 #include "hardware/table.h"
+#include "hardware/window.h"
 #include "units/add.h"
 
 enum { X, W, BIAS };
@@ -17,8 +18,8 @@ typedef struct {
     Tally fixed; /* all multipliers and adder trees, when each weight is wired in */
 } Matrix;
 
-static Type operand_type(const Unit *unit, int index) {
-    return unit->operands[index].value.stream.type;
+static bool is_depthwise(const Unit *unit) {
+    return unit->operands[X].window != NULL;
 }
 
 static int input_stages(const Unit *unit, Lanes lanes) {
@@ -44,7 +45,7 @@ static void tally_trees(Tally *tally, const Matrix *matrix, Lanes lanes) {
 static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
     const Matrix *matrix = unit->detail;
     Type total = matrix->total, out = unit->result.type;
-    Fit fit = node_fit(unit->node);
+    Fit fit = unit->fit;
     int out_bits = fitted_register_bits(total, out, fit);
     int dropped = max_int(total.fraction - out.fraction - (fit.rounding == ROUND_NEAREST), 0);
     /* A wrapped result does not depend on the bits above it. */
@@ -73,7 +74,8 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
         tally_trees(tally, matrix, lanes);
     }
     if (!product_absorbs(&matrix->product, tally->family)) {
-        tally->ff += (double)(lanes.in * operand_type(unit, X).bits);
+        tally->ff +=
+            (double)(lanes.in * (is_depthwise(unit) ? lanes.out : 1)) * operand_type(unit, X).bits;
         if (unit->operands[W].value.source)
             tally->ff += (double)(lanes.in * lanes.out) * operand_type(unit, W).bits;
     }
@@ -90,7 +92,7 @@ static Path matrix_path(const Unit *unit, const Fold *fold, const Path *arrivals
     path = path_longer(path, path_then(weight, product_path(&matrix->product, unit_family(unit))));
     Path start = path_then(arrivals[BIAS], path_luts(unit_in_steps(unit, fold->lanes) > 1));
     path = path_longer(path, path_then(start, path_adder(matrix->total.bits)));
-    Path fit = path_fit(matrix->total, unit->result.type, node_fit(unit->node));
+    Path fit = path_fit(matrix->total, unit->result.type, unit->fit);
     return path_longer(path, path_then(PATH_REGISTER, fit));
 }
 
@@ -101,7 +103,8 @@ static void matrix_parameters(Parameters *parameters, const Unit *unit, const Fo
     parameter_number(parameters, "IN_LANES", lanes.in);
     parameter_number(parameters, "OUT_LANES", lanes.out);
     parameter_number(parameters, "IN_STEPS", unit_in_steps(unit, lanes));
-    parameter_number(parameters, "LAST_LANES", (unit->in_length - 1) % lanes.in + 1);
+    parameter_number(parameters, "LAST_LANES", last_lanes(unit->in_length, lanes.in));
+    parameter_flag(parameters, "DEPTHWISE", is_depthwise(unit));
     parameter_type(parameters, "X", operand_type(unit, X));
     parameter_type(parameters, "W", operand_type(unit, W));
     parameter_flag(parameters, "W_LATE", !unit->operands[W].value.source);
@@ -114,7 +117,7 @@ static void matrix_parameters(Parameters *parameters, const Unit *unit, const Fo
     parameter_type(parameters, "BIAS", bias);
     parameter_number(parameters, "BIAS_SHIFT", matrix->total.fraction - bias.fraction);
     parameter_type(parameters, "TOTAL", matrix->total);
-    parameter_fit(parameters, matrix->total.fraction, unit->result.type, node_fit(unit->node));
+    parameter_fit(parameters, matrix->total.fraction, unit);
 }
 
 static const UnitKind unit_matrix = {"matrix",     ROLE_COMPUTE, matrix_latency,
@@ -127,14 +130,14 @@ static int compare_words(const void *a, const void *b) {
 
 /* Synthesis builds each different product of an input once. */
 static void tally_fixed_products(Tally *tally, const Product *product, const Value *w,
-                                 int64_t *column) {
+                                 bool shares_inputs, int64_t *column) {
     int64_t outputs = w->stream.rows, inputs = w->stream.length;
     for (int64_t i = 0; i < inputs; i++) {
         for (int64_t o = 0; o < outputs; o++)
             column[o] = w->words[o * inputs + i];
         qsort(column, (size_t)outputs, sizeof *column, compare_words);
         for (int64_t o = 0; o < outputs; o++)
-            if (o == 0 || column[o] != column[o - 1])
+            if (o == 0 || !shares_inputs || column[o] != column[o - 1])
                 tally_fixed_product(tally, product, column[o], 1);
     }
 }
@@ -169,7 +172,7 @@ static bool tally_fixed_weights(Job *job, const Unit *unit, Matrix *matrix) {
     if (!scratch)
         return false;
     matrix->fixed.family = unit_family(unit);
-    tally_fixed_products(&matrix->fixed, &product, w, scratch);
+    tally_fixed_products(&matrix->fixed, &product, w, !is_depthwise(unit), scratch);
     for (int64_t o = 0; o < w->stream.rows; o++)
         tally_fixed_tree(&matrix->fixed, &product, w->words + o * w->stream.length,
                          w->stream.length, scratch);
@@ -204,29 +207,52 @@ static bool describe(Job *job, Unit *unit, Matrix *matrix, bool in_dsp, bool has
     return !unit->has_cheap_corner || tally_fixed_weights(job, unit, matrix);
 }
 
-Value matrix_add(Design *design, const Node *node, Value x, Value w, const Value *bias, Type type) {
+/* Line buffers that never move give a matrix's columns as if they were its rows. */
+static Operand transposed_weights(Design *design, Value w, int64_t passes) {
+    Window *window = JOB_NEW(design->job, Window, 1);
+    if (window)
+        *window = (Window){{1, 1, 1, 0, 1}, {w.stream.rows, w.stream.rows, 0, 0, passes}};
+    return (Operand){"w", design_streamed(design, w), ACCESS_WINDOW, .window = window};
+}
+
+static Unit matrix_unit(Outcome outcome, const Layer *layer) {
+    const Window *window = layer->x_window;
+    Stream x = layer->x.stream, w = layer->w.stream;
+    int64_t outputs = layer->w_is_transposed ? w.length : w.rows / max_i64(layer->groups, 1);
+    Unit unit = unit_for(&unit_matrix, outcome, window ? window_count(window) : x.rows, outputs);
+    unit.in_length = window ? window_taps(window) : x.length;
+    /* No tile of weights may straddle two groups. */
+    unit.lanes_divide = layer->groups > 1 ? outputs : 0;
+    return unit;
+}
+
+Value matrix_product(Design *design, Outcome outcome, Layer layer) {
     static const int64_t zero = 0;
-    Stream result = {x.stream.rows, w.stream.rows, type};
+    const Node *node = outcome.node;
+    bool has_table_bias = layer.bias.constant && !layer.bias.source;
     Matrix *matrix = JOB_NEW(design->job, Matrix, 1);
-    bool has_table_bias = bias && !bias->source;
-    Operand operands[] = {
-        [X] = {"x", design_streamed(design, x), ACCESS_ROWS},
-        [W] = {"w", w, ACCESS_MATRIX, .is_late = true},
-        [BIAS] = operand_for("bias", has_table_bias ? *bias : value_of_number(&zero, TYPE_BOOL),
-                             result)};
+    if (job_failed(design->job))
+        return NO_VALUE;
+    Unit described = matrix_unit(outcome, &layer);
+    described.detail = matrix;
+    /* A bias that arrives at run time meets the exact sums in an adder of its own. */
+    if (layer.bias.source)
+        described.result.type = outcome_exact(node).type;
+    Operand operands[3] = {[X] = {"x", design_streamed(design, layer.x),
+                                  layer.x_window ? ACCESS_WINDOW : ACCESS_ROWS,
+                                  .window = layer.x_window}};
+    operands[W] = layer.w_is_transposed ? transposed_weights(design, layer.w, described.result.rows)
+                                        : (Operand){"w", layer.w, ACCESS_MATRIX, .is_late = true};
+    operands[BIAS] =
+        operand_for(design, "bias", has_table_bias ? layer.bias : value_of_number(&zero, TYPE_BOOL),
+                    &described);
     operands[BIAS].taken = "bias_taken";
-    Unit described = {
-        &unit_matrix,    node, result, .in_length = x.stream.length, .takes_pins = true,
-        .detail = matrix};
     Unit *unit = design_add(design, &described, operands, COUNT_OF(operands));
     Multiplier choice = (Multiplier)node->settings[SETTING_MULTIPLIER].integer;
-    if (!unit || !describe(design->job, unit, matrix,
-                           product_wants_dsp(choice, x.stream.type, w.stream.type), has_table_bias))
-        return (Value){0};
-    if (!bias || has_table_bias)
-        return unit_value(unit);
-    /* A bias that arrives at run time meets the exact sums in an adder of its own. */
-    unit->result.type = matrix->total;
-    return unit_value(
-        adder_add(design, (Unit){.node = node, .result = result}, unit_value(unit), *bias, false));
+    bool in_dsp = product_wants_dsp(choice, layer.x.stream.type, layer.w.stream.type);
+    if (!unit || !describe(design->job, unit, matrix, in_dsp, has_table_bias))
+        return NO_VALUE;
+    Value sums = unit_yield(unit, matrix->total);
+    outcome.takes_pins = false;
+    return layer.bias.source ? sum_of(design, outcome, sums, layer.bias) : sums;
 }

@@ -2,10 +2,17 @@
 #ifndef QORD_UNITS_MATRIX_H
 #define QORD_UNITS_MATRIX_H
 
-#include "hardware/design.h"
+#include "hardware/lower.h"
 
-/* Adds the units for w x + bias, rounded once to `type`. Each row of `w` gives one element of a
- * result row. `bias` may be NULL. */
-Value matrix_add(Design *design, const Node *node, Value x, Value w, const Value *bias, Type type);
+typedef struct {
+    Value x, w;
+    Value bias;             /* NO_VALUE for none; its rows are as long as the result's */
+    int64_t groups;         /* when over 1, each row of x meets the next such part of w's rows */
+    const Window *x_window; /* with it, x is an image, and each channel meets its own row of w */
+    bool w_is_transposed;
+} Layer;
+
+/* w x + bias for each row of x, rounded once. Each row of w gives one element of a result row. */
+Value matrix_product(Design *design, Outcome outcome, Layer layer);
 
 #endif

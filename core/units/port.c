@@ -2,7 +2,7 @@
 
 #include "hardware/parameters.h"
 
-bool port_add(Design *design, const Node *node, const Operand *operand) {
+Value port_add(Design *design, const Node *node, const Operand *operand) {
     Stream stream = design_stream(design, node);
     /* A port pads only a frame's last beat, so its lanes may not leave a gap after each row. */
     Unit unit = {operand ? &unit_output : &unit_input,
@@ -11,13 +11,7 @@ bool port_add(Design *design, const Node *node, const Operand *operand) {
                  .lanes_divide = stream.rows > 1 ? stream.length : 0,
                  .follows = operand != NULL,
                  .takes_pins = true};
-    return design_add(design, &unit, operand, operand != NULL) != NULL;
-}
-
-static int no_latency(const Unit *unit, Lanes lanes) {
-    (void)unit;
-    (void)lanes;
-    return 0;
+    return unit_value(design_add(design, &unit, operand, operand != NULL));
 }
 
 static Path port_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
@@ -44,25 +38,21 @@ void tally_pacer(Tally *tally, const Unit *unit, Lanes lanes, int64_t pace_cycle
     tally_counter(tally, beats);
 }
 
-static int64_t last_lanes(const Unit *unit, Lanes lanes) {
-    return (unit->result.length - 1) % lanes.out + 1;
-}
-
 static void sink_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_counter(tally, unit_frame_beats(unit, lanes));
-    tally_select(tally, 2, (lanes.out - last_lanes(unit, lanes)) * unit->result.type.bits);
+    tally_select(tally, 2,
+                 (lanes.out - last_lanes(unit->result.length, lanes.out)) * unit->result.type.bits);
 }
 
 static void sink_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
     parameter_number(parameters, "LANES", fold->lanes.out);
     parameter_number(parameters, "X_BITS", unit->result.type.bits);
     parameter_number(parameters, "BEATS", unit_frame_beats(unit, fold->lanes));
-    parameter_number(parameters, "LAST_LANES", last_lanes(unit, fold->lanes));
+    parameter_number(parameters, "LAST_LANES", last_lanes(unit->result.length, fold->lanes.out));
 }
 
-const UnitKind unit_input = {"source",     ROLE_INPUT, no_latency,
+const UnitKind unit_input = {"source",     ROLE_INPUT, NULL,
                              source_tally, port_path,  source_parameters};
-const UnitKind unit_constant = {"source",     ROLE_CONSTANT, no_latency,
+const UnitKind unit_constant = {"source",     ROLE_CONSTANT, NULL,
                                 source_tally, port_path,     source_parameters};
-const UnitKind unit_output = {"sink",     ROLE_OUTPUT, no_latency,
-                              sink_tally, port_path,   sink_parameters};
+const UnitKind unit_output = {"sink", ROLE_OUTPUT, NULL, sink_tally, port_path, sink_parameters};

@@ -2,12 +2,12 @@
 #ifndef QORD_UNITS_PORT_H
 #define QORD_UNITS_PORT_H
 
-#include "hardware/design.h"
+#include "hardware/lower.h"
 
 extern const UnitKind unit_input, unit_constant, unit_output;
 
 /* Adds the unit of an input or output node. `operand` is NULL for an input. */
-bool port_add(Design *design, const Node *node, const Operand *operand);
+Value port_add(Design *design, const Node *node, const Operand *operand);
 /* What a source adds when it holds frames `pace_cycles` apart. */
 void tally_pacer(Tally *tally, const Unit *unit, Lanes lanes, int64_t pace_cycles);
 

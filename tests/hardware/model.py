@@ -1,58 +1,29 @@
-"""The ops' formulas in exact fractions. It shares no code with qord's evaluator."""
+"""The formulas of docs/ops.md in exact fractions. It shares no code with qord's evaluator."""
 
+import itertools
 import math
-import re
 from fractions import Fraction
 
-import paths  # noqa: F401
-from builder import BOOL, Format
+import curves
+from exact import (Format, fit, flatten, floor_to, matrix_product, parse_type, repeated, rows,
+                   significant, step_of, transposed)
 
-HALF = Fraction(1, 2)
-
-
-def parse_type(name):
-    if name == "bool":
-        return BOOL
-    if match := re.fullmatch(r"bitstream<(\d+)>", name):
-        return Format(1, 0, False, int(match[1]))
-    if match := re.fullmatch(r"(u?)int(\d+)", name):
-        return Format(int(match[2]), 0, not match[1])
-    match = re.fullmatch(r"(U?)Q(-?\d+)\.(-?\d+)", name)
-    return Format(int(match[2]) + int(match[3]), int(match[3]), not match[1])
+TURN = 2 * math.pi
 
 
-def step_of(number):
-    return Fraction(2) ** -number.fraction
+def pair(setting):
+    items = flatten(setting)
+    return items[0], items[-1]
 
 
-def floor_to(value, number):
-    return math.floor(value / step_of(number)) * step_of(number)
+def threshold(p):
+    return math.floor(65535 * min(max(p, 0), 1))
 
 
-def fit(value, number, rounding="floor", overflow="saturate"):
-    word = math.floor(value / step_of(number) + (HALF if rounding == "nearest" else 0))
-    if overflow == "wrap":
-        word = (word - number.least) % (1 << number.bits) + number.least
-    return min(max(word, number.least), number.most) * step_of(number)
-
-
-def flatten(nested):
-    if not isinstance(nested, list):
-        return [nested]
-    return [item for part in nested for item in flatten(part)]
-
-
-def rows(values, length):
-    return [values[at:at + length] for at in range(0, len(values), length)]
-
-
-def repeated(values, count):
-    return values * (count // len(values))
-
-
-def matrix_product(x, weights, length):
-    return [sum(a * b for a, b in zip(vector, row))
-            for vector in rows(x, length) for row in rows(weights, length)]
+def shift_register(s):
+    while True:
+        yield s
+        s = (s << 1 | sum(s >> tap for tap in (15, 13, 12, 10)) % 2) % 65536
 
 
 class Node:
@@ -61,9 +32,9 @@ class Node:
     def __init__(self, written, reported, inputs):
         self.fields, self.inputs = written, inputs
         self.shape, self.type = reported["shape"], parse_type(reported["type"])
-        self.size = math.prod(self.shape)
+        self.size = math.prod(self.shape) * max(self.type.stream_length, 1)
         self.row = self.shape[-1] if self.shape else 1
-        self.state = None
+        self.state = self.registers = None
 
     def fit(self, value, number=None):
         return fit(value, number or self.type, self.fields.get("rounding"),
@@ -81,7 +52,7 @@ class Node:
     def output(self, x):
         return x
 
-    requantize = output
+    requantize = reshape = output
 
     def relu(self, x):
         return [max(value, 0) for value in x]
@@ -98,13 +69,145 @@ class Node:
     def dense(self, x, weights, bias=(0,)):
         return self.add(matrix_product(x, weights, self.inputs[0].row), list(bias))
 
+    def mul(self, a, b):
+        return [left * right for left, right in self.pairs(a, b)]
+
+    def scale(self, x):
+        bits = min(max(self.type.bits + 1, self.inputs[0].type.bits + 1, 17), 53)
+        return self.mul(x, [significant(self.fields["factor"], bits)])
+
+    def offset(self, x):
+        return self.add(x, [self.real("offset")])
+
+    def div_const(self, x):
+        return self.mul(x, [1 / self.real("divisor")])
+
+    def clip(self, x):
+        low, high = (fit(self.real(name, default), self.type, "nearest")
+                     for name, default in (("min", -1e300), ("max", 1e300)))
+        return [min(max(value, low), high) for value in x]
+
+    def sigmoid(self, x):
+        return [curves.activation(self.fields["op"], value, self.inputs[0].type, self.type)
+                for value in x]
+
+    tanh = sigmoid
+
+    def softmax(self, x):
+        terms = [curves.decays(row, self.inputs[0].type) for row in rows(x, self.row)]
+        return [term / sum(row) for row in terms for term in row]
+
+    def reduce(self, x):
+        return list(map(max if self.fields.get("mode") == "max" else sum,
+                        rows(x, self.inputs[0].row)))
+
+    def argmax(self, x):
+        return [row.index(max(row)) for row in rows(x, self.inputs[0].row)]
+
+    def concat(self, *parts):
+        return flatten(list(map(list, zip(*(rows(part, node.row)
+                                            for part, node in zip(parts, self.inputs))))))
+
+    def windows(self, x, kernel, usual_stride):
+        """For each place, each tap's pixel, or None in the padding."""
+        height, width, channels = self.inputs[0].shape
+        down, across = pair(self.fields.get("stride", usual_stride))
+        top, left = pair(flatten(self.fields.get("padding", 0))[:2])
+        pixels = dict(zip(itertools.product(range(height), range(width)), rows(x, channels)))
+        return [[pixels.get((y * down - top + dy, x * across - left + dx))
+                 for dy in range(kernel[0]) for dx in range(kernel[1])]
+                for y in range(self.shape[0]) for x in range(self.shape[1])]
+
+    def conv2d(self, x, weights, bias=(0,)):
+        filters, *kernel, channels = self.inputs[1].shape
+        in_a_group = filters // self.fields.get("groups", 1)
+        sums = [sum(weight * pixel[k // in_a_group * channels + c]
+                    for pixel, tap in zip(window, rows(own, channels)) if pixel
+                    for c, weight in enumerate(tap))
+                for window in self.windows(x, kernel, 1)
+                for k, own in enumerate(rows(weights, len(weights) // filters))]
+        return self.add(sums, list(bias))
+
+    def pool(self, x):
+        windows = self.windows(x, pair(self.fields["window"]), self.fields["window"])
+        return [channel for window in windows for channel in zip(*filter(None, window))]
+
+    def max_pool(self, x):
+        return list(map(max, self.pool(x)))
+
+    def avg_pool(self, x):
+        taps = self.fields.get("average_over") != "image" and math.prod(pair(self.fields["window"]))
+        return [Fraction(sum(channel), taps or len(channel)) for channel in self.pool(x)]
+
+    def encode(self, p):
+        self.state = self.state or shift_register(self.fields.get("seed", 0xACE1))
+        return [int(next(self.state) < threshold(value))
+                for value in p for _ in range(self.type.stream_length)]
+
+    def bitwise(self, a, b, operation):
+        step = step_of(self.type)
+        return [operation(int(self.fit(left) / step), int(self.fit(right) / step)) * step
+                for left, right in self.pairs(a, b)]
+
+    def bitwise_and(self, a, b):
+        return self.bitwise(a, b, int.__and__)
+
+    def bitwise_xor(self, a, b):
+        return self.bitwise(a, b, int.__xor__)
+
+    def popcount(self, x):
+        number = self.inputs[0].type
+        ones = [(int(value / step_of(number)) % (1 << number.bits)).bit_count() for value in x]
+        return list(map(sum, rows(ones, max(number.stream_length, 1))))
+
+    def dcls_layer(self, spikes, weights, centre, sigma):
+        offsets = self.fields.get("tap_offsets", [0, 1, 2])
+        self.state = [spikes, *(self.state or [[0] * self.size] * max(offsets))]
+        grid = Format(0, min(max(0, *(node.type.fraction for node in self.inputs[1:])), 62))
+        results = []
+        for i, (c, s) in enumerate(self.pairs(centre, sigma)):
+            own = repeated(rows(weights, len(offsets)), self.size)[i]
+            results.append(floor_to(
+                sum(own[k] * floor_to((s - abs(k - c)) / s, grid) for k, ago in enumerate(offsets)
+                    if self.state[ago][i] and abs(k - c) < s), self.inputs[1].type))
+        return results
+
+    def kuramoto_step(self, phases, omega, coupling):
+        guarded = Format(0, self.type.fraction + 2)
+        whole = fit(Fraction(TURN), Format(64, min(max(self.type.fraction, 0), 48)), "nearest")
+        turns = [floor_to(phase * significant(1 / TURN, 17), Format(0, 18)) for phase in phases]
+        results = []
+        for n, row in enumerate(rows(repeated(coupling, self.size ** 2), self.size)):
+            pull = sum(k * curves.sine((other - turns[n]) % 1) for k, other in zip(row, turns))
+            rate = omega[n % len(omega)] + floor_to(pull, guarded)
+            move = floor_to(rate * significant(self.fields.get("dt", 0.01), 17), guarded)
+            results.append(self.fit(phases[n] + move, Format(1000, self.type.fraction)) % whole)
+        return results
+
+    def graph_forward(self, features, adjacency):
+        columns = transposed(features, self.row)
+        return [value / sum(row) if sum(row) else 0 for row in rows(adjacency, self.shape[0])
+                for value in matrix_product(row, columns, self.shape[0])]
+
+    def softmax_attention(self, queries, keys, values):
+        q, k = self.inputs[0].type, self.inputs[1].type
+        count, length = self.inputs[1].shape
+        score = Format(64, min(q.fraction + k.fraction, 12), q.signed or k.signed)
+        results = []
+        for row in rows(matrix_product(queries, keys, length), count):
+            weights = curves.decays([fit(value, score) for value in row], score,
+                                    self.fields.get("dim_k", length))
+            results += [value / sum(weights)
+                        for value in matrix_product(weights, transposed(values, self.row), count)]
+        return results
+
     def state_type(self):
         name = self.fields.get("state_type")
         return parse_type(name) if name else self.inputs[0].type
 
     def neurons(self, operands, refractory_period):
         number = self.state_type()
-        rest, reset, threshold = (
+        rest, reset, limit = (
             fit(self.real(name, default), number, "nearest")
             for name, default in (("v_rest", 0), ("v_reset", 0), ("v_threshold", 1)))
         self.state = self.state or [(rest, 0)] * self.size
@@ -113,7 +216,7 @@ class Node:
             current, leak, gain, noise = (self.fit(x[i % len(x)], number) for x in operands)
             u = self.fit(v + floor_to((rest - v) * leak, number) + floor_to(current * gain, number)
                          + noise, number)
-            spikes.append(int(waits == 0 and u >= threshold))
+            spikes.append(int(waits == 0 and u >= limit))
             self.state[i] = ((rest, waits - 1) if waits
                              else (reset, refractory_period) if spikes[-1] else (u, 0))
         return spikes
@@ -121,8 +224,25 @@ class Node:
     def lif_step(self, current, leak, gain, noise=(0,)):
         return self.neurons([current, leak, gain, noise], self.fields.get("refractory_period", 2))
 
+    def stochastic_currents(self, x, weights):
+        self.registers = self.registers or [
+            [shift_register((self.fields.get(name, seed) + stride * i) % 65536 or 1)
+             for i in range(len(values))]
+            for values, name, seed, stride in ((x, "input_seed", 0xACE1, 7),
+                                               (weights, "weight_seed", 0xBEEF, 13))]
+        bits = [[next(register) < threshold(p) for register, p in zip(registers, values)]
+                for registers, values in zip(self.registers, (x, weights))]
+        number = self.state_type()
+        low, high = (fit(self.real(name, default), number, "nearest")
+                     for name, default in (("y_min", 0), ("y_max", 1)))
+        return [low + math.trunc((high - low) * ones / len(x) / step_of(number)) * step_of(number)
+                for ones in matrix_product(*bits, len(x))]
+
     def dense_forward(self, x, weights, leak, gain):
-        return self.neurons([matrix_product(x, weights, self.inputs[0].row), leak, gain, [0]], 0)
+        currents = (self.stochastic_currents(x, weights)
+                    if self.fields.get("arithmetic") == "stochastic"
+                    else matrix_product(x, weights, self.inputs[0].row))
+        return self.neurons([currents, leak, gain, [0]], 0)
 
 
 def run(graph, report, frames):

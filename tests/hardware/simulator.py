@@ -15,6 +15,7 @@ from pathlib import Path
 import model
 import paths  # noqa: F401
 import program
+from exact import parse_type, rows
 
 HERE = Path(__file__).resolve().parent
 FRAMES = 10
@@ -41,7 +42,7 @@ def build_simulation(folder, top, sources, *flags):
 def pack(words, port):
     mask = (1 << port["element_bits"]) - 1
     return [sum((word & mask) << lane * port["element_bits"] for lane, word in enumerate(beat))
-            for beat in model.rows(words, port["lanes"])]
+            for beat in rows(words, port["lanes"])]
 
 
 class Design:
@@ -62,7 +63,7 @@ class Design:
     def arbitrary_frames(self):
         chance, frames = random.Random(self.report["graph_hash"]), {}
         for name, node in self.nodes.items():
-            number = model.parse_type(node["type"])
+            number = parse_type(node["type"])
             count = math.prod(node["shape"]) * max(number.stream_length, 1)
             if node["op"] == "input":
                 frames[name] = [[number.arbitrary_word(chance) for _ in range(count)]
@@ -73,7 +74,7 @@ class Design:
         """What qord's own evaluator makes of the frames."""
         inputs = {}
         for name, frames in self.frames.items():
-            number = model.parse_type(self.nodes[name]["type"])
+            number = parse_type(self.nodes[name]["type"])
             inputs[name] = [[math.ldexp(word, -number.fraction) for word in frame]
                             for frame in frames]
         reply = program.run("evaluate", {**self.request, "inputs": inputs})
@@ -191,7 +192,7 @@ class HardwareTest(unittest.TestCase):
 
     def assert_exact(self, *designs):
         """Each design lints, and has the model's bits and the report's cycle counts."""
-        batches = model.rows(designs, DESIGNS_IN_A_BUILD)
+        batches = rows(designs, DESIGNS_IN_A_BUILD)
         folders = [Path(tempfile.mkdtemp(dir=self.folder)) for _ in batches]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             problems = sum(pool.map(simulate, batches, folders), [])

@@ -1,4 +1,4 @@
-"""The planner on published networks, whose fewest lanes were found by exhaustive search."""
+"""The planner on published networks, whose fewest possible lanes are known."""
 
 import unittest
 

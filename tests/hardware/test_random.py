@@ -3,7 +3,8 @@
 import os
 
 import paths  # noqa: F401
-from random_graphs import GROWERS, WILD, random_request
+from grower import WILD
+from random_graphs import GROWERS, random_request
 from simulator import Design, HardwareTest
 
 

@@ -1,0 +1,113 @@
+#include <inttypes.h>
+
+#include "ops/op.h"
+#include "units/matrix.h"
+#include "units/regroup.h"
+
+enum { X, W, BIAS };
+enum { GROUPS = SLIDING_ATTRIBUTE_COUNT };
+
+static const AttributeSpec attributes[] = {SLIDING_ATTRIBUTES,
+                                           {"groups", ATTRIBUTE_INTEGER, .has_default = true,
+                                            .fallback = {.integer = 1}, .least = 1,
+                                            .most = INT32_MAX},
+                                           {0}};
+
+static const int64_t *kernel_of(const Node *node) {
+    return &node->inputs[W]->shape.axes[1];
+}
+
+static int64_t patch_words(const Node *node) {
+    return node_words(node->inputs[W]) / node->inputs[W]->shape.axes[0];
+}
+
+static bool verify(Job *job, Node *node) {
+    const Shape *w = &node->inputs[W]->shape;
+    int64_t channels = shape_row_length(&node->inputs[X]->shape);
+    int64_t groups = node->attributes[GROUPS].integer;
+    if (!verify_image(job, node))
+        return false;
+    if (channels % groups != 0 || (w->rank == 4 && w->axes[0] % groups != 0))
+        return node_refuse(job, node, "groups",
+                           "%" PRId64 " groups must divide both the channels of %s and the filters "
+                           "of %s",
+                           groups, shape_name(&node->inputs[X]->shape).text, shape_name(w).text);
+    if (w->rank != 4 || w->axes[3] != channels / groups)
+        return node_refuse_input(job, node, W,
+                                 "the weights \"%s\" are %s, and must be [K, KH, KW, %" PRId64 "]",
+                                 node->inputs[W]->id, shape_name(w).text, channels / groups);
+    return verify_sliding(job, node, kernel_of(node), (const int64_t[]){1, 1}, w->axes[0]) &&
+           verify_work(job, node, node_words(node), patch_words(node)) &&
+           verify_repeats(job, node, BIAS);
+}
+
+static Range range(const Node *node) {
+    return range_of_matrix_layer(node, range_of_padded(node));
+}
+
+/* Gathers one group's channels of every tap into the frame's state. */
+static void gather_patch(const Frame *frame, const Window *window, int64_t place, int64_t group) {
+    int64_t channels = frame->node->inputs[X]->shape.axes[2];
+    int64_t own = frame->node->inputs[W]->shape.axes[3];
+    for (int64_t tap = 0; tap < window_taps(window); tap++) {
+        int64_t pixel = window_pixel(window, place, tap);
+        for (int64_t c = 0; c < own; c++)
+            frame->state[tap * own + c] =
+                pixel < 0 ? 0 : frame->inputs[X][pixel * channels + group * own + c];
+    }
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node, *w = node->inputs[W];
+    Window window = window_of(node, kernel_of(node));
+    int64_t filters = w->shape.axes[0], in_a_group = filters / node->attributes[GROUPS].integer;
+    int64_t count = patch_words(node);
+    for (int64_t i = 0; i < node_words(node) && frame_alive(frame, i); i++) {
+        if (i % in_a_group == 0)
+            gather_patch(frame, &window, i / filters, i % filters / in_a_group);
+        exact_set_dot(frame->exact, (Vector){frame->state, 1, node->inputs[X]->type},
+                      (Vector){frame->inputs[W] + i % filters * count, 1, w->type}, count);
+        if (node->input_count > BIAS)
+            exact_add(frame->exact, frame_operand(frame, BIAS, i),
+                      node->inputs[BIAS]->type.fraction);
+        frame_store(frame, i);
+    }
+}
+
+static Value lower(Design *design, const Node *node) {
+    int64_t groups = node->attributes[GROUPS].integer, filters = node->shape.axes[2];
+    Window *window = JOB_NEW(design->job, Window, 1);
+    Layer layer = {design_operand(design, node, X),
+                   regrouped(design, node, design_operand(design, node, W), patch_words(node))};
+    if (!window)
+        return NO_VALUE;
+    *window = window_of(node, kernel_of(node));
+    bool is_pointwise = window_taps(window) == 1 && groups == 1 && !window_is_padded(window) &&
+                        window_count(window) == layer.x.stream.rows;
+    if (groups > 1 && groups == filters && groups == layer.x.stream.length) {
+        layer.x_window = window;
+    } else if (!is_pointwise) {
+        layer.groups = window->groups = groups;
+        layer.x = patches_of(design, node, layer.x, window);
+    }
+    if (node->input_count > BIAS) {
+        layer.bias = design_operand(design, node, BIAS);
+        if (node_words(node->inputs[BIAS]) > 1)
+            layer.bias = regrouped(design, node, layer.bias, filters / max_i64(layer.groups, 1));
+    }
+    return regrouped(design, node, matrix_product(design, outcome_of(node), layer), filters);
+}
+
+const Op op_conv2d = {"conv2d",
+                      2,
+                      3,
+                      "x, weights and perhaps a bias",
+                      attributes,
+                      .multiplies = true,
+                      .verify = verify,
+                      .range = range,
+                      .state_words = patch_words,
+                      .evaluate = evaluate,
+                      .lower = lower,
+                      .coarse = coarse_matrix_layer,
+                      .weights = second_input};

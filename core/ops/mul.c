@@ -1,0 +1,31 @@
+#include "ops/op.h"
+#include "units/multiply.h"
+
+static Range range(const Node *node) {
+    return range_of_product(node->inputs[0]->range, node->inputs[1]->range);
+}
+
+static void evaluate(const Frame *frame) {
+    for (int64_t i = 0; i < node_words(frame->node); i++) {
+        frame_load(frame, 0, i);
+        exact_multiply(frame->exact, frame_operand(frame, 1, i),
+                       frame->node->inputs[1]->type.fraction);
+        frame_store(frame, i);
+    }
+}
+
+static Value lower(Design *design, const Node *node) {
+    return product_of(design, outcome_of(node), design_operand(design, node, 0),
+                      design_operand(design, node, 1));
+}
+
+const Op op_mul = {"mul",
+                   2,
+                   2,
+                   "two inputs",
+                   .multiplies = true,
+                   .is_elementwise = true,
+                   .verify = verify_broadcast,
+                   .range = range,
+                   .evaluate = evaluate,
+                   .lower = lower};

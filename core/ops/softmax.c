@@ -1,0 +1,47 @@
+#include <string.h>
+
+#include "ops/op.h"
+#include "units/decay.h"
+#include "units/divide.h"
+#include "units/reduce.h"
+
+static Decay decay_of(const Node *node) {
+    return decay_for(node->inputs[0]->type, shape_row_length(&node->shape), 1);
+}
+
+static Range range(const Node *node) {
+    (void)node;
+    return (Range){0, 1};
+}
+
+static void evaluate(const Frame *frame) {
+    const Node *node = frame->node;
+    int64_t length = shape_row_length(&node->shape);
+    Decay decay = decay_of(node);
+    memcpy(frame->result, frame->inputs[0], (size_t)node_words(node) * sizeof *frame->result);
+    for (int64_t first = 0; first < node_words(node); first += length) {
+        Int128 sum = decay_row(&decay, frame->exact, frame->result + first, length);
+        for (int64_t i = first; i < first + length; i++) {
+            exact_set(frame->exact, frame->result[i], 0);
+            exact_divide(frame->exact, sum, 0, node->type.fraction + 1);
+            frame_store(frame, i);
+        }
+    }
+}
+
+static Value lower(Design *design, const Node *node) {
+    Decay decay = decay_of(node);
+    Value terms = decayed(design, node, design_operand(design, node, 0), &decay);
+    Value sums = reduced_rows(design, outcome_exact(node), terms, REDUCE_SUM);
+    return quotient_of(design, outcome_of(node), terms, sums, (Bounds){true, true, 1});
+}
+
+const Op op_softmax = {"softmax",
+                       1,
+                       1,
+                       "one input",
+                       .multiplies = true,
+                       .verify = verify_like_operand,
+                       .range = range,
+                       .evaluate = evaluate,
+                       .lower = lower};

@@ -1,0 +1,40 @@
+// Brings each lane to another type, and then between LOW and HIGH.
+module qord_clip #(
+    parameter int                  LANES      = 2,
+    parameter int                  X_BITS     = 8,
+    parameter bit                  X_SIGNED   = 1,
+    parameter int                  SHIFT      = 0,
+    parameter int                  OUT_BITS   = 8,
+    parameter bit                  OUT_SIGNED = 1,
+    parameter bit                  NEAREST    = 0,
+    parameter bit                  WRAP       = 0,
+    parameter logic [OUT_BITS-1:0] LOW        = 0,
+    parameter logic [OUT_BITS-1:0] HIGH       = 6
+) (
+    input  logic                      clk,
+    input  logic                      rst_n,
+    input  logic                      in_valid,
+    output logic                      in_ready,
+    input  logic [  LANES*X_BITS-1:0] x,
+    output logic                      out_valid,
+    input  logic                      out_ready,
+    output logic [LANES*OUT_BITS-1:0] out
+);
+  logic [2:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(2)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[2];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic [OUT_BITS-1:0] fitted, held;
+    logic is_low, is_high;
+    qord_fit #(
+        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+    ) fit (.in(x[i*X_BITS+:X_BITS]), .out(fitted));
+    qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) under (.a(held), .b(LOW), .less(is_low));
+    qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) over (.a(HIGH), .b(held), .less(is_high));
+    always_ff @(posedge clk) if (advance[0]) held <= fitted;
+    always_ff @(posedge clk) if (advance[1]) out[i*OUT_BITS+:OUT_BITS] <= is_low ? LOW : is_high ? HIGH : held;
+  end
+endmodule

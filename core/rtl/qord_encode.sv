@@ -1,0 +1,48 @@
+// Rows of BEATS beats of bits, each of which says whether a 16-bit shift register is below the
+// threshold. The register takes one step a bit, so LANES steps a beat.
+module qord_encode #(
+    parameter int          LANES      = 20,
+    parameter int          BEATS      = 3,
+    parameter int          LAST_LANES = 7,
+    parameter logic [15:0] SEED       = 16'hACE1
+) (
+    input  logic                clk,
+    input  logic                rst_n,
+    input  logic                in_valid,
+    output logic                in_ready,
+    input  logic [LANES*16-1:0] threshold,
+    output logic                out_valid,
+    input  logic                out_ready,
+    output logic [   LANES-1:0] out
+);
+  localparam int N = LANES + 16;
+  logic [1:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(1)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[1];
+
+  // The register's bits, and below them those that it will shift in. A squared polynomial gives
+  // the same sequence from taps twice as far apart, which keeps the logic shallow.
+  function automatic logic [N-1:0] run_on(input logic [15:0] start);
+    run_on[N-1-:16] = start;
+    for (int n = 16; n < N; n++)
+      run_on[N-1-n] = run_on[N-1-n+(16<<$clog2(n/16+1)-1)] ^ run_on[N-1-n+(14<<$clog2(n/16+1)-1)] ^
+                      run_on[N-1-n+(13<<$clog2(n/16+1)-1)] ^ run_on[N-1-n+(11<<$clog2(n/16+1)-1)];
+  endfunction
+
+  logic [15:0] state;
+  logic last_beat;
+  wire take = in_valid && in_ready;
+  wire [N-1:0] bits = run_on(state);
+  qord_every #(.COUNT(LAST_LANES < LANES ? BEATS : 1)) beats (.clk, .rst_n, .step(take), .last(last_beat));
+  always_ff @(posedge clk)
+    if (!rst_n) state <= SEED;
+    else if (take) state <= last_beat ? bits[LANES-LAST_LANES+:16] : bits[15:0];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic is_below;
+    qord_less #(.BITS(16), .SIGNED(0)) compare (
+        .a(bits[LANES-i+:16]), .b(threshold[i*16+:16]), .less(is_below));
+    always_ff @(posedge clk) if (advance[0]) out[i] <= is_below;
+  end
+endmodule

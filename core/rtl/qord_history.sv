@@ -1,0 +1,37 @@
+// For each of a frame's WORDS elements, a row of TAPS bits: whether the element was other than zero
+// so many frames ago as each 16 bits of OFFSETS say. DEPTH frames are remembered.
+module qord_history #(
+    parameter int                 TAPS    = 3,
+    parameter int                 X_BITS  = 2,
+    parameter int                 WORDS   = 4,
+    parameter bit                 BLOCK   = 0,
+    parameter int                 DEPTH   = 5,
+    parameter logic [TAPS*16-1:0] OFFSETS = {16'd5, 16'd1, 16'd0}
+) (
+    input  logic                   clk,
+    input  logic                   rst_n,
+    input  logic                   in_valid,
+    output logic                   in_ready,
+    input  logic [TAPS*X_BITS-1:0] x,
+    output logic                   out_valid,
+    input  logic                   out_ready,
+    output logic [       TAPS-1:0] out
+);
+  logic [2:0] advance, filled;
+  qord_pipeline #(.STAGES(2)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled);
+
+  logic [DEPTH:0] spikes;
+  logic [DEPTH-1:0] past;
+  logic now;
+  wire unused = &{advance[2], filled, x, spikes};
+  assign spikes = {past, now};
+  always_ff @(posedge clk) if (advance[0]) now <= |x[X_BITS-1:0];
+  qord_state #(.LANES(1), .BITS(DEPTH), .WORDS(WORDS), .BLOCK(BLOCK)) memory (
+      .clk, .rst_n, .read(in_valid && in_ready), .state(past), .write(advance[1] && filled[1]),
+      .next_state(spikes[DEPTH-1:0]));
+  for (genvar i = 0; i < TAPS; i++) begin : g_tap
+    localparam int OFFSET = 32'(OFFSETS[i*16+:16]);
+    always_ff @(posedge clk) if (advance[1]) out[i] <= spikes[OFFSET];
+  end
+endmodule

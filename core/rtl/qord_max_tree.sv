@@ -1,0 +1,37 @@
+// The largest of COUNT terms and the first place that has it, after clog2(COUNT) stages.
+module qord_max_tree #(
+    parameter int COUNT      = 5,
+    parameter int BITS       = 8,
+    parameter bit SIGNED     = 1,
+    parameter int INDEX_BITS = 3
+) (
+    input  logic                   clk,
+    input  logic [$clog2(COUNT):0] advance,
+    input  logic [ COUNT*BITS-1:0] terms,
+    output logic [       BITS-1:0] largest,
+    output logic [ INDEX_BITS-1:0] index
+);
+  localparam int LEVELS = $clog2(COUNT);
+  localparam int W = INDEX_BITS + BITS;
+  wire unused = &{clk, advance[LEVELS]};
+
+  for (genvar level = 0; level <= LEVELS; level++) begin : g_level
+    localparam int NODES = (COUNT + 2 ** level - 1) / 2 ** level;
+    logic [NODES*W-1:0] winners;
+    for (genvar n = 0; n < NODES; n++) begin : g_node
+      if (level == 0) begin : g_term
+        assign winners[n*W+:W] = {INDEX_BITS'(n), terms[n*BITS+:BITS]};
+      end else if ((2 * n + 1) * 2 ** (level - 1) >= COUNT) begin : g_pass
+        always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= g_level[level-1].winners[2*n*W+:W];
+      end else begin : g_match
+        logic [W-1:0] left, right;
+        logic right_wins;
+        assign {right, left} = g_level[level-1].winners[2*n*W+:2*W];
+        qord_less #(.BITS(BITS), .SIGNED(SIGNED)) compare (
+            .a(left[BITS-1:0]), .b(right[BITS-1:0]), .less(right_wins));
+        always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= right_wins ? right : left;
+      end
+    end
+  end
+  assign {index, largest} = g_level[LEVELS].winners;
+endmodule

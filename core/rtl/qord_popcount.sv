@@ -1,0 +1,38 @@
+// The ones in each lane's word.
+module qord_popcount #(
+    parameter int LANES      = 2,
+    parameter int X_BITS     = 8,
+    parameter int SHIFT      = 0,
+    parameter int OUT_BITS   = 8,
+    parameter bit OUT_SIGNED = 1,
+    parameter bit NEAREST    = 0,
+    parameter bit WRAP       = 0
+) (
+    input  logic                      clk,
+    input  logic                      rst_n,
+    input  logic                      in_valid,
+    output logic                      in_ready,
+    input  logic [  LANES*X_BITS-1:0] x,
+    output logic                      out_valid,
+    input  logic                      out_ready,
+    output logic [LANES*OUT_BITS-1:0] out
+);
+  localparam int LEVELS = $clog2(X_BITS);
+  localparam int STAGES = LEVELS + 1;
+  logic [STAGES:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(STAGES)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[STAGES];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic [LEVELS:0] ones;
+    logic [OUT_BITS-1:0] fitted;
+    qord_sum_tree #(.COUNT(X_BITS), .BITS(1), .SIGNED(0)) tree (
+        .clk, .advance(advance[LEVELS:0]), .terms(x[i*X_BITS+:X_BITS]), .sum(ones));
+    qord_fit #(
+        .IN_BITS(LEVELS + 1), .IN_SIGNED(0), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+    ) fit (.in(ones), .out(fitted));
+    always_ff @(posedge clk) if (advance[LEVELS]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+  end
+endmodule

@@ -1,0 +1,54 @@
+// a times b in each lane, rounded once. With A_TAIL, that many bits are first put below a, and the
+// last of them is a one: it keeps a product with a reciprocal clear of every rounding boundary.
+module qord_product #(
+    parameter int LANES           = 2,
+    parameter int A_BITS          = 8,
+    parameter bit A_SIGNED        = 1,
+    parameter int A_TAIL          = 1,
+    parameter int B_BITS          = 8,
+    parameter bit B_SIGNED        = 1,
+    parameter bit USE_DSP         = 1,
+    parameter int MULTIPLY_STAGES = 1,
+    parameter int PRODUCT_BITS    = 17,
+    parameter int SHIFT           = 0,
+    parameter int OUT_BITS        = 8,
+    parameter bit OUT_SIGNED      = 1,
+    parameter bit NEAREST         = 0,
+    parameter bit WRAP            = 0
+) (
+    input  logic                      clk,
+    input  logic                      rst_n,
+    input  logic                      in_valid,
+    output logic                      in_ready,
+    input  logic [  LANES*A_BITS-1:0] a,
+    input  logic [  LANES*B_BITS-1:0] b,
+    output logic                      out_valid,
+    input  logic                      out_ready,
+    output logic [LANES*OUT_BITS-1:0] out
+);
+  localparam int STAGES = MULTIPLY_STAGES + 2;
+  localparam int LONG_BITS = A_BITS + A_TAIL;
+  logic [STAGES:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(STAGES)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[STAGES];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic [A_BITS-1:0] a_held;
+    logic [B_BITS-1:0] b_held;
+    logic [PRODUCT_BITS-1:0] product;
+    logic [OUT_BITS-1:0] fitted;
+    always_ff @(posedge clk) if (advance[0]) {a_held, b_held} <= {a[i*A_BITS+:A_BITS], b[i*B_BITS+:B_BITS]};
+    qord_multiply #(
+        .A_BITS(LONG_BITS), .A_SIGNED(A_SIGNED), .B_BITS(B_BITS), .B_SIGNED(B_SIGNED),
+        .USE_DSP(USE_DSP), .STAGES(MULTIPLY_STAGES), .P_BITS(PRODUCT_BITS)
+    ) multiply (
+        .clk, .advance(advance[STAGES-1:1]), .a(LONG_BITS'(a_held) << A_TAIL | LONG_BITS'(A_TAIL > 0)),
+        .b(b_held), .product);
+    qord_fit #(
+        .IN_BITS(PRODUCT_BITS), .IN_SIGNED(A_SIGNED || B_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+    ) fit (.in(product), .out(fitted));
+    always_ff @(posedge clk) if (advance[STAGES-1]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+  end
+endmodule

@@ -1,0 +1,81 @@
+// The sum, the largest, or the place of the first largest, of each of OUT_LANES runs of elements.
+// A beat has IN_LANES of each run, with element (i, o) at i * OUT_LANES + o, and every IN_STEPS
+// beats give one beat of results.
+module qord_reduce #(
+    parameter int IN_LANES     = 3,
+    parameter int OUT_LANES    = 2,
+    parameter int IN_STEPS     = 3,
+    parameter int LAST_LANES   = 2,
+    parameter bit SUMS         = 0,
+    parameter bit GIVES_PLACE  = 1,
+    parameter int X_BITS       = 8,
+    parameter bit X_SIGNED     = 1,
+    parameter int TOTAL_BITS   = 3,
+    parameter bit TOTAL_SIGNED = 0,
+    parameter int SHIFT        = 0,
+    parameter int OUT_BITS     = 8,
+    parameter bit OUT_SIGNED   = 1,
+    parameter bit NEAREST      = 0,
+    parameter bit WRAP         = 0
+) (
+    input  logic                                 clk,
+    input  logic                                 rst_n,
+    input  logic                                 in_valid,
+    output logic                                 in_ready,
+    input  logic [IN_LANES*OUT_LANES*X_BITS-1:0] x,
+    output logic                                 out_valid,
+    input  logic                                 out_ready,
+    output logic [       OUT_LANES*OUT_BITS-1:0] out
+);
+  localparam int LEVELS = $clog2(IN_LANES);
+  localparam logic [X_BITS-1:0] NEUTRAL = X_BITS'(!SUMS && X_SIGNED) << (X_BITS - 1);
+
+  logic [LEVELS+1:0] advance, unused_filled;
+  logic part_valid, part_ready, accumulate, first_step, last_step, deliver;
+  logic [IN_LANES*OUT_LANES*X_BITS-1:0] held;
+  qord_pipeline #(.STAGES(LEVELS + 1)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid(part_valid), .out_ready(part_ready), .advance,
+      .filled(unused_filled));
+  qord_tile #(
+      .IN_LANES(IN_LANES), .OUT_LANES(OUT_LANES), .BITS(X_BITS), .STEPS(IN_STEPS),
+      .LAST_LANES(LAST_LANES), .FILL(NEUTRAL)
+  ) tile (.clk, .rst_n, .in_valid, .in_ready, .in(x), .held);
+  qord_accumulate #(.STEPS(IN_STEPS)) control (
+      .clk, .rst_n, .in_valid(part_valid), .in_ready(part_ready), .accumulate, .first_step,
+      .last_step, .deliver, .out_valid, .out_ready);
+  wire unused = &{advance[0], last_step};
+
+  for (genvar o = 0; o < OUT_LANES; o++) begin : g_output
+    logic [IN_LANES*X_BITS-1:0] terms;
+    logic [TOTAL_BITS-1:0] total;
+    logic [OUT_BITS-1:0] fitted;
+    for (genvar i = 0; i < IN_LANES; i++) begin : g_lane
+      assign terms[i*X_BITS+:X_BITS] = held[(i*OUT_LANES+o)*X_BITS+:X_BITS];
+    end
+    if (SUMS) begin : g_sum
+      logic [X_BITS+LEVELS-1:0] sum;
+      qord_sum_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED)) tree (
+          .clk, .advance(advance[LEVELS+1:1]), .terms, .sum);
+      wire [TOTAL_BITS-1:0] term = TOTAL_BITS'($signed({X_SIGNED && sum[X_BITS+LEVELS-1], sum}));
+      always_ff @(posedge clk) if (accumulate) total <= term + (first_step ? '0 : total);
+    end else begin : g_largest
+      logic [X_BITS-1:0] largest, best;
+      logic [TOTAL_BITS-1:0] index, base, place;
+      logic is_better;
+      qord_max_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED), .INDEX_BITS(TOTAL_BITS)) tree (
+          .clk, .advance(advance[LEVELS+1:1]), .terms, .largest, .index);
+      qord_less #(.BITS(X_BITS), .SIGNED(X_SIGNED)) compare (.a(best), .b(largest), .less(is_better));
+      always_ff @(posedge clk) begin
+        if (!rst_n || IN_STEPS == 1 || (accumulate && last_step)) base <= '0;
+        else if (accumulate) base <= base + TOTAL_BITS'(IN_LANES);
+        if (accumulate && (first_step || is_better)) {place, best} <= {base + index, largest};
+      end
+      assign total = GIVES_PLACE ? place : TOTAL_BITS'(best);
+    end
+    qord_fit #(
+        .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+    ) fit (.in(total), .out(fitted));
+    always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
+  end
+endmodule

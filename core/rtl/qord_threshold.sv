@@ -1,0 +1,34 @@
+// floor(65535 p) for each lane's p, clamped to the range from 0 to 1.
+module qord_threshold #(
+    parameter int LANES      = 2,
+    parameter int X_BITS     = 16,
+    parameter bit X_SIGNED   = 1,
+    parameter int X_FRACTION = 8
+) (
+    input  logic                    clk,
+    input  logic                    rst_n,
+    input  logic                    in_valid,
+    output logic                    in_ready,
+    input  logic [LANES*X_BITS-1:0] x,
+    output logic                    out_valid,
+    input  logic                    out_ready,
+    output logic [    LANES*16-1:0] out
+);
+  localparam int F = X_FRACTION > 1 ? X_FRACTION : 1;
+  logic [2:0] advance, unused_filled;
+  qord_pipeline #(.STAGES(2)) pipeline (
+      .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
+  wire unused = advance[2];
+
+  for (genvar i = 0; i < LANES; i++) begin : g_lane
+    logic [F:0] clamped, p;
+    logic [F-1:0] unused_fraction;
+    logic [15:0] scaled;
+    qord_fit #(
+        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(X_FRACTION - F), .OUT_BITS(F + 1), .OUT_SIGNED(0)
+    ) clamp (.in(x[i*X_BITS+:X_BITS]), .out(clamped));
+    assign {scaled, unused_fraction} = {p[F-1:0], 16'b0} - {16'b0, p[F-1:0]};
+    always_ff @(posedge clk) if (advance[0]) p <= clamped;
+    always_ff @(posedge clk) if (advance[1]) out[i*16+:16] <= p[F] ? '1 : scaled;
+  end
+endmodule
