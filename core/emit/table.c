@@ -18,6 +18,20 @@ typedef struct {
     int64_t depth, bits;
 } Table;
 
+static void emit_entry(Emitter *emitter, const Table *table, int64_t address, const Word *word) {
+    emit(emitter, "    %s_words[%" PRId64 "] = ", table->wire, address);
+    word_write_literal(word, &emitter->text);
+    emit(emitter, ";\n");
+}
+
+static void emit_guards(Emitter *emitter, const Table *table, int64_t first) {
+    Word word = word_new(emitter->job, table->bits);
+    emit_entry(emitter, table, first, &word);
+    for (int64_t bit = 0; bit < table->bits; bit++)
+        word_set_lane(&word, bit, 1, 1);
+    emit_entry(emitter, table, first + 1, &word);
+}
+
 /* Writes the words to addresses from `first` on. */
 static void emit_words(Emitter *emitter, const Table *table, int64_t first) {
     if (table->file) {
@@ -28,9 +42,7 @@ static void emit_words(Emitter *emitter, const Table *table, int64_t first) {
     Word word = word_new(emitter->job, table->bits);
     for (int64_t i = 0; i < table->depth && !job_failed(emitter->job); i++) {
         word_of_table(&word, table->operand, table->lanes, table->operand->value.words, i);
-        emit(emitter, "    %s_words[%" PRId64 "] = ", table->wire, first + i);
-        word_write_literal(&word, &emitter->text);
-        emit(emitter, ";\n");
+        emit_entry(emitter, table, first + i, &word);
     }
 }
 
@@ -63,8 +75,8 @@ static void emit_rom(Emitter *emitter, const Table *table, bool in_blocks, const
          table->bits - 1, wire, size - 1);
     for (int64_t first = 0; first < count; first += table->depth)
         emit_words(emitter, table, first);
-    for (int64_t guard = count; guard < size; guard++)
-        emit(emitter, "    %s_words[%" PRId64 "] = '%" PRId64 ";\n", wire, guard, guard - count);
+    if (is_guarded)
+        emit_guards(emitter, table, count);
     emit(emitter, "  end\n  logic [%d:0] %s_address;\n  logic %s_unused;\n", ceil_log2(size) - 1,
          wire, wire);
 

@@ -31,16 +31,18 @@ module qord_add #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[2];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic signed [SUM_BITS-1:0] left, right, sum;
-    logic [OUT_BITS-1:0] fitted;
-    assign left  = SUM_BITS'($signed({A_SIGNED && a[(i+1)*A_BITS-1], a[i*A_BITS+:A_BITS]})) << A_SHIFT;
-    assign right = SUM_BITS'($signed({B_SIGNED && b[(i+1)*B_BITS-1], b[i*B_BITS+:B_BITS]})) << B_SHIFT;
-    always_ff @(posedge clk) if (advance[0]) sum <= SUBTRACT ? left - right : left + right;
-    qord_fit #(
-        .IN_BITS(SUM_BITS), .IN_SIGNED(SUM_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(sum), .out(fitted));
-    always_ff @(posedge clk) if (advance[1]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic signed [SUM_BITS-1:0] left, right, sum;
+      logic [OUT_BITS-1:0] fitted;
+      assign left  = SUM_BITS'($signed({A_SIGNED && a[(i+1)*A_BITS-1], a[i*A_BITS+:A_BITS]})) << A_SHIFT;
+      assign right = SUM_BITS'($signed({B_SIGNED && b[(i+1)*B_BITS-1], b[i*B_BITS+:B_BITS]})) << B_SHIFT;
+      always_ff @(posedge clk) if (advance[0]) sum <= SUBTRACT ? left - right : left + right;
+      qord_fit #(
+          .IN_BITS(SUM_BITS), .IN_SIGNED(SUM_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(sum), .out(fitted));
+      always_ff @(posedge clk) if (advance[1]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+    end
   end
 endmodule

@@ -25,16 +25,18 @@ module qord_clip #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[2];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [OUT_BITS-1:0] fitted, held;
-    logic is_low, is_high;
-    qord_fit #(
-        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(x[i*X_BITS+:X_BITS]), .out(fitted));
-    qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) under (.a(held), .b(LOW), .less(is_low));
-    qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) over (.a(HIGH), .b(held), .less(is_high));
-    always_ff @(posedge clk) if (advance[0]) held <= fitted;
-    always_ff @(posedge clk) if (advance[1]) out[i*OUT_BITS+:OUT_BITS] <= is_low ? LOW : is_high ? HIGH : held;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [OUT_BITS-1:0] fitted, held;
+      logic is_low, is_high;
+      qord_fit #(
+          .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(x[i*X_BITS+:X_BITS]), .out(fitted));
+      qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) under (.a(held), .b(LOW), .less(is_low));
+      qord_less #(.BITS(OUT_BITS), .SIGNED(OUT_SIGNED)) over (.a(HIGH), .b(held), .less(is_high));
+      always_ff @(posedge clk) if (advance[0]) held <= fitted;
+      always_ff @(posedge clk) if (advance[1]) out[i*OUT_BITS+:OUT_BITS] <= is_low ? LOW : is_high ? HIGH : held;
+    end
   end
 endmodule

@@ -26,14 +26,16 @@ module qord_convert #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[1];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [OUT_BITS-1:0] fitted;
-    wire [X_BITS-1:0] lane = x[i*X_BITS+:X_BITS];
-    wire is_negative = X_SIGNED && lane[X_BITS-1];
-    qord_fit #(
-        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(ABSOLUTE && is_negative ? -lane : lane), .out(fitted));
-    always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= RECTIFY && is_negative ? '0 : fitted;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [OUT_BITS-1:0] fitted;
+      wire [X_BITS-1:0] lane = x[i*X_BITS+:X_BITS];
+      wire is_negative = X_SIGNED && lane[X_BITS-1];
+      qord_fit #(
+          .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(ABSOLUTE && is_negative ? -lane : lane), .out(fitted));
+      always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= RECTIFY && is_negative ? '0 : fitted;
+    end
   end
 endmodule

@@ -39,10 +39,12 @@ module qord_encode #(
     if (!rst_n) state <= SEED;
     else if (take) state <= last_beat ? bits[LANES-LAST_LANES+:16] : bits[15:0];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic is_below;
-    qord_less #(.BITS(16), .SIGNED(0)) compare (
-        .a(bits[LANES-i+:16]), .b(threshold[i*16+:16]), .less(is_below));
-    always_ff @(posedge clk) if (advance[0]) out[i] <= is_below;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic is_below;
+      qord_less #(.BITS(16), .SIGNED(0)) compare (
+          .a(bits[LANES-i+:16]), .b(threshold[i*16+:16]), .less(is_below));
+      always_ff @(posedge clk) if (advance[0]) out[i] <= is_below;
+    end
   end
 endmodule

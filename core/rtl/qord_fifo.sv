@@ -78,18 +78,22 @@ module qord_fifo #(
       else if (read) read_position <= read_position + 1'b1;
   end
 
-  for (genvar b = 0; b < BANKS; b++) begin : g_bank
-    logic [LANES*BITS-1:0] word;
-    // A matrix's last rows go to every bank that has none, so that no lane is ever unknown.
-    wire selected = bank[b] || (b >= (ROWS - 1) % BANKS + 1 && bank[(ROWS-1)%BANKS]);
-    qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ram (
-        .clk, .write(write && selected), .write_address(write_position[A-1:0]), .write_word(in),
-        .read, .read_address(read_position[A-1:0]), .read_word(word));
-    if (BANKS == 1) begin : g_whole
-      assign out = word;
-    end else begin : g_interleaved
-      for (genvar i = 0; i < LANES; i++) begin : g_lane
-        assign out[(i*BANKS+b)*BITS+:BITS] = word[i*BITS+:BITS];
+  for (genvar b0 = 0; b0 < BANKS; b0 += 1024) begin : g_banks
+    for (genvar b = b0; b < BANKS && b < b0 + 1024; b++) begin : g_bank
+      logic [LANES*BITS-1:0] word;
+      // A matrix's last rows go to every bank that has none, so that no lane is ever unknown.
+      wire selected = bank[b] || (b >= (ROWS - 1) % BANKS + 1 && bank[(ROWS-1)%BANKS]);
+      qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ram (
+          .clk, .write(write && selected), .write_address(write_position[A-1:0]), .write_word(in),
+          .read, .read_address(read_position[A-1:0]), .read_word(word));
+      if (BANKS == 1) begin : g_whole
+        assign out = word;
+      end else begin : g_interleaved
+        for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+          for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+            assign out[(i*BANKS+b)*BITS+:BITS] = word[i*BITS+:BITS];
+          end
+        end
       end
     end
   end

@@ -29,8 +29,10 @@ module qord_gather #(
     if (!rst_n) out_valid <= 1'b0;
     else if (in_ready) out_valid <= in_valid && completes;
   end
-  for (genvar s = 0; s < SLOTS; s++) begin : g_slot
-    localparam int W = (s < SLOTS - 1 ? IN_LANES : OUT_LANES - s * IN_LANES) * BITS;
-    always_ff @(posedge clk) if (take && slot[s]) out[s*IN_LANES*BITS+:W] <= in[W-1:0];
+  for (genvar s0 = 0; s0 < SLOTS; s0 += 1024) begin : g_slots
+    for (genvar s = s0; s < SLOTS && s < s0 + 1024; s++) begin : g_slot
+      localparam int W = (s < SLOTS - 1 ? IN_LANES : OUT_LANES - s * IN_LANES) * BITS;
+      always_ff @(posedge clk) if (take && slot[s]) out[s*IN_LANES*BITS+:W] <= in[W-1:0];
+    end
   end
 endmodule

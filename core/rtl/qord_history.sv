@@ -30,8 +30,10 @@ module qord_history #(
   qord_state #(.LANES(1), .BITS(DEPTH), .WORDS(WORDS), .BLOCK(BLOCK)) memory (
       .clk, .rst_n, .read(in_valid && in_ready), .state(past), .write(advance[1] && filled[1]),
       .next_state(spikes[DEPTH-1:0]));
-  for (genvar i = 0; i < TAPS; i++) begin : g_tap
-    localparam int OFFSET = 32'(OFFSETS[i*16+:16]);
-    always_ff @(posedge clk) if (advance[1]) out[i] <= spikes[OFFSET];
+  for (genvar i0 = 0; i0 < TAPS; i0 += 1024) begin : g_taps
+    for (genvar i = i0; i < TAPS && i < i0 + 1024; i++) begin : g_tap
+      localparam int OFFSET = 32'(OFFSETS[i*16+:16]);
+      always_ff @(posedge clk) if (advance[1]) out[i] <= spikes[OFFSET];
+    end
   end
 endmodule

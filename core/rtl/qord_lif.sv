@@ -56,67 +56,69 @@ module qord_lif #(
     number = {SIGNED && word[BITS-1], word};
   endfunction
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [BITS-1:0] current_held, v_late, noise_late, u;
-    logic [LEAK_BITS-1:0] leak_held;
-    logic [GAIN_BITS-1:0] gain_held;
-    logic [BITS+LEAK_BITS:0] decay;
-    logic [BITS+GAIN_BITS-1:0] drive;
-    logic [SUM_BITS-1:0] decay_term, drive_term, sum, sum_held;
-    logic resting;
-    wire [BITS-1:0] v = state[i*STATE_BITS+:BITS];
-    wire [BITS:0] gap = number(V_REST) - number(v);
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [BITS-1:0] current_held, v_late, noise_late, u;
+      logic [LEAK_BITS-1:0] leak_held;
+      logic [GAIN_BITS-1:0] gain_held;
+      logic [BITS+LEAK_BITS:0] decay;
+      logic [BITS+GAIN_BITS-1:0] drive;
+      logic [SUM_BITS-1:0] decay_term, drive_term, sum, sum_held;
+      logic resting;
+      wire [BITS-1:0] v = state[i*STATE_BITS+:BITS];
+      wire [BITS:0] gap = number(V_REST) - number(v);
 
-    always_ff @(posedge clk)
-      if (advance[0]) begin
-        current_held <= current[i*BITS+:BITS];
-        leak_held <= leak[i*LEAK_BITS+:LEAK_BITS];
-        gain_held <= gain[i*GAIN_BITS+:GAIN_BITS];
+      always_ff @(posedge clk)
+        if (advance[0]) begin
+          current_held <= current[i*BITS+:BITS];
+          leak_held <= leak[i*LEAK_BITS+:LEAK_BITS];
+          gain_held <= gain[i*GAIN_BITS+:GAIN_BITS];
+        end
+      qord_multiply #(
+          .A_BITS(BITS + 1), .A_SIGNED(1), .B_BITS(LEAK_BITS), .B_SIGNED(LEAK_SIGNED),
+          .USE_DSP(LEAK_DSP), .STAGES(M)
+      ) leaking (
+          .clk, .advance(advance[1+:M+1]), .a(gap), .b(leak_held), .product(decay));
+      qord_multiply #(
+          .A_BITS(BITS), .A_SIGNED(SIGNED), .B_BITS(GAIN_BITS), .B_SIGNED(GAIN_SIGNED),
+          .USE_DSP(GAIN_DSP), .STAGES(M)
+      ) driving (.clk, .advance(advance[1+:M+1]), .a(current_held), .b(gain_held), .product(drive));
+      qord_delay #(.BITS(BITS), .STAGES(M)) v_delay (
+          .clk, .advance(advance[1+:M+1]), .in(v), .out(v_late));
+      qord_delay #(.BITS(BITS), .STAGES(M + 1)) noise_delay (
+          .clk, .advance(advance[0+:M+2]), .in(noise[i*BITS+:BITS]), .out(noise_late));
+
+      qord_fit #(
+          .IN_BITS(BITS + LEAK_BITS + 1), .IN_SIGNED(1), .SHIFT(LEAK_SHIFT), .OUT_BITS(SUM_BITS),
+          .OUT_SIGNED(1), .WRAP(1)
+      ) decay_floor (.in(decay), .out(decay_term));
+      qord_fit #(
+          .IN_BITS(BITS + GAIN_BITS), .IN_SIGNED(SIGNED || GAIN_SIGNED), .SHIFT(GAIN_SHIFT),
+          .OUT_BITS(SUM_BITS), .OUT_SIGNED(1), .WRAP(1)
+      ) drive_floor (.in(drive), .out(drive_term));
+      assign sum = SUM_BITS'(number(v_late)) + SUM_BITS'(number(noise_late)) + decay_term + drive_term;
+      qord_delay #(.BITS(SUM_BITS), .STAGES(SUM_STAGES)) sum_delay (
+          .clk, .advance(advance[1+M+:SUM_STAGES+1]), .in(sum), .out(sum_held));
+      qord_fit #(
+          .IN_BITS(SUM_BITS), .IN_SIGNED(1), .SHIFT(0), .OUT_BITS(BITS), .OUT_SIGNED(SIGNED),
+          .WRAP(WRAP)
+      ) fit (.in(sum_held), .out(u));
+
+      wire spike = !resting && number(u) >= number(V_THRESHOLD);
+      assign next_state[i*STATE_BITS+:BITS] = resting ? V_REST : spike ? V_RESET : u;
+      always_ff @(posedge clk) if (advance[LAST]) out[i] <= spike;
+
+      if (REFRACTORY > 0) begin : g_refractory
+        logic [WAIT_BITS-1:0] steps_left;
+        qord_delay #(.BITS(WAIT_BITS), .STAGES(LAST - 1)) delay (
+            .clk, .advance(advance[LAST:1]), .in(state[i*STATE_BITS+BITS+:WAIT_BITS]),
+            .out(steps_left));
+        assign resting = |steps_left;
+        assign next_state[i*STATE_BITS+BITS+:WAIT_BITS] =
+            resting ? steps_left - 1'b1 : spike ? WAIT_BITS'(REFRACTORY) : '0;
+      end else begin : g_always_awake
+        assign resting = 1'b0;
       end
-    qord_multiply #(
-        .A_BITS(BITS + 1), .A_SIGNED(1), .B_BITS(LEAK_BITS), .B_SIGNED(LEAK_SIGNED),
-        .USE_DSP(LEAK_DSP), .STAGES(M)
-    ) leaking (
-        .clk, .advance(advance[1+:M+1]), .a(gap), .b(leak_held), .product(decay));
-    qord_multiply #(
-        .A_BITS(BITS), .A_SIGNED(SIGNED), .B_BITS(GAIN_BITS), .B_SIGNED(GAIN_SIGNED),
-        .USE_DSP(GAIN_DSP), .STAGES(M)
-    ) driving (.clk, .advance(advance[1+:M+1]), .a(current_held), .b(gain_held), .product(drive));
-    qord_delay #(.BITS(BITS), .STAGES(M)) v_delay (
-        .clk, .advance(advance[1+:M+1]), .in(v), .out(v_late));
-    qord_delay #(.BITS(BITS), .STAGES(M + 1)) noise_delay (
-        .clk, .advance(advance[0+:M+2]), .in(noise[i*BITS+:BITS]), .out(noise_late));
-
-    qord_fit #(
-        .IN_BITS(BITS + LEAK_BITS + 1), .IN_SIGNED(1), .SHIFT(LEAK_SHIFT), .OUT_BITS(SUM_BITS),
-        .OUT_SIGNED(1), .WRAP(1)
-    ) decay_floor (.in(decay), .out(decay_term));
-    qord_fit #(
-        .IN_BITS(BITS + GAIN_BITS), .IN_SIGNED(SIGNED || GAIN_SIGNED), .SHIFT(GAIN_SHIFT),
-        .OUT_BITS(SUM_BITS), .OUT_SIGNED(1), .WRAP(1)
-    ) drive_floor (.in(drive), .out(drive_term));
-    assign sum = SUM_BITS'(number(v_late)) + SUM_BITS'(number(noise_late)) + decay_term + drive_term;
-    qord_delay #(.BITS(SUM_BITS), .STAGES(SUM_STAGES)) sum_delay (
-        .clk, .advance(advance[1+M+:SUM_STAGES+1]), .in(sum), .out(sum_held));
-    qord_fit #(
-        .IN_BITS(SUM_BITS), .IN_SIGNED(1), .SHIFT(0), .OUT_BITS(BITS), .OUT_SIGNED(SIGNED),
-        .WRAP(WRAP)
-    ) fit (.in(sum_held), .out(u));
-
-    wire spike = !resting && number(u) >= number(V_THRESHOLD);
-    assign next_state[i*STATE_BITS+:BITS] = resting ? V_REST : spike ? V_RESET : u;
-    always_ff @(posedge clk) if (advance[LAST]) out[i] <= spike;
-
-    if (REFRACTORY > 0) begin : g_refractory
-      logic [WAIT_BITS-1:0] steps_left;
-      qord_delay #(.BITS(WAIT_BITS), .STAGES(LAST - 1)) delay (
-          .clk, .advance(advance[LAST:1]), .in(state[i*STATE_BITS+BITS+:WAIT_BITS]),
-          .out(steps_left));
-      assign resting = |steps_left;
-      assign next_state[i*STATE_BITS+BITS+:WAIT_BITS] =
-          resting ? steps_left - 1'b1 : spike ? WAIT_BITS'(REFRACTORY) : '0;
-    end else begin : g_always_awake
-      assign resting = 1'b0;
     end
   end
 endmodule

@@ -66,37 +66,41 @@ module qord_matrix #(
       .last_step(unused_last_step), .deliver, .out_valid, .out_ready);
   assign bias_taken = accumulate && first_step;
 
-  for (genvar o = 0; o < OUT_LANES; o++) begin : g_output
-    logic [IN_LANES*PRODUCT_BITS-1:0] products;
-    logic [SUM_BITS-1:0] sum;
-    logic [TOTAL_BITS-1:0] total, start, term;
-    logic [OUT_BITS-1:0] fitted;
-    for (genvar i = 0; i < IN_LANES; i++) begin : g_lane
-      wire [X_BITS-1:0] lane_x = x_held[(i*X_WAYS+o%X_WAYS)*X_BITS+:X_BITS];
-      wire [W_BITS-1:0] lane_w = w_held[(i*OUT_LANES+o)*W_BITS+:W_BITS];
-      wire [X_BITS+W_BITS-1:0] operands = W_IS_ROWS ? {lane_x, lane_w} : {lane_w, lane_x};
-      localparam int B_BITS = W_IS_ROWS ? W_BITS : X_BITS;
-      qord_multiply #(
-          .A_BITS(X_BITS + W_BITS - B_BITS), .A_SIGNED(W_IS_ROWS ? X_SIGNED : W_SIGNED),
-          .B_BITS(B_BITS), .B_SIGNED(W_IS_ROWS ? W_SIGNED : X_SIGNED), .USE_DSP(USE_DSP),
-          .STAGES(MULTIPLY_STAGES), .P_BITS(PRODUCT_BITS)
-      ) multiply (
-          .clk, .advance(advance[1+:MULTIPLY_STAGES+1]), .a(operands[X_BITS+W_BITS-1:B_BITS]),
-          .b(operands[B_BITS-1:0]), .product(products[i*PRODUCT_BITS+:PRODUCT_BITS]));
+  for (genvar o0 = 0; o0 < OUT_LANES; o0 += 1024) begin : g_outputs
+    for (genvar o = o0; o < OUT_LANES && o < o0 + 1024; o++) begin : g_output
+      logic [IN_LANES*PRODUCT_BITS-1:0] products;
+      logic [SUM_BITS-1:0] sum;
+      logic [TOTAL_BITS-1:0] total, start, term;
+      logic [OUT_BITS-1:0] fitted;
+      for (genvar i0 = 0; i0 < IN_LANES; i0 += 1024) begin : g_lanes
+        for (genvar i = i0; i < IN_LANES && i < i0 + 1024; i++) begin : g_lane
+          wire [X_BITS-1:0] lane_x = x_held[(i*X_WAYS+o%X_WAYS)*X_BITS+:X_BITS];
+          wire [W_BITS-1:0] lane_w = w_held[(i*OUT_LANES+o)*W_BITS+:W_BITS];
+          wire [X_BITS+W_BITS-1:0] operands = W_IS_ROWS ? {lane_x, lane_w} : {lane_w, lane_x};
+          localparam int B_BITS = W_IS_ROWS ? W_BITS : X_BITS;
+          qord_multiply #(
+              .A_BITS(X_BITS + W_BITS - B_BITS), .A_SIGNED(W_IS_ROWS ? X_SIGNED : W_SIGNED),
+              .B_BITS(B_BITS), .B_SIGNED(W_IS_ROWS ? W_SIGNED : X_SIGNED), .USE_DSP(USE_DSP),
+              .STAGES(MULTIPLY_STAGES), .P_BITS(PRODUCT_BITS)
+          ) multiply (
+              .clk, .advance(advance[1+:MULTIPLY_STAGES+1]), .a(operands[X_BITS+W_BITS-1:B_BITS]),
+              .b(operands[B_BITS-1:0]), .product(products[i*PRODUCT_BITS+:PRODUCT_BITS]));
+        end
+      end
+      qord_sum_tree #(.COUNT(IN_LANES), .BITS(PRODUCT_BITS), .SIGNED(SIGNED)) tree (
+          .clk, .advance(advance[STAGES-LEVELS+:LEVELS+1]), .terms(products), .sum);
+
+      wire [BIAS_BITS-1:0] lane_bias = bias[o*BIAS_BITS+:BIAS_BITS];
+      assign start = TOTAL_BITS'($signed({BIAS_SIGNED && lane_bias[BIAS_BITS-1], lane_bias})) << BIAS_SHIFT;
+      assign term  = TOTAL_BITS'($signed({SIGNED && sum[SUM_BITS-1], sum})) << SUM_SHIFT;
+      always_ff @(posedge clk)
+        if (accumulate) total <= term + (first_step ? start : total);
+
+      qord_fit #(
+          .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(total), .out(fitted));
+      always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
     end
-    qord_sum_tree #(.COUNT(IN_LANES), .BITS(PRODUCT_BITS), .SIGNED(SIGNED)) tree (
-        .clk, .advance(advance[STAGES-LEVELS+:LEVELS+1]), .terms(products), .sum);
-
-    wire [BIAS_BITS-1:0] lane_bias = bias[o*BIAS_BITS+:BIAS_BITS];
-    assign start = TOTAL_BITS'($signed({BIAS_SIGNED && lane_bias[BIAS_BITS-1], lane_bias})) << BIAS_SHIFT;
-    assign term  = TOTAL_BITS'($signed({SIGNED && sum[SUM_BITS-1], sum})) << SUM_SHIFT;
-    always_ff @(posedge clk)
-      if (accumulate) total <= term + (first_step ? start : total);
-
-    qord_fit #(
-        .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(total), .out(fitted));
-    always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
   end
 endmodule

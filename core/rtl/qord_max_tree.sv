@@ -18,18 +18,20 @@ module qord_max_tree #(
   for (genvar level = 0; level <= LEVELS; level++) begin : g_level
     localparam int NODES = (COUNT + 2 ** level - 1) / 2 ** level;
     logic [NODES*W-1:0] winners;
-    for (genvar n = 0; n < NODES; n++) begin : g_node
-      if (level == 0) begin : g_term
-        assign winners[n*W+:W] = {INDEX_BITS'(n), terms[n*BITS+:BITS]};
-      end else if ((2 * n + 1) * 2 ** (level - 1) >= COUNT) begin : g_pass
-        always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= g_level[level-1].winners[2*n*W+:W];
-      end else begin : g_match
-        logic [W-1:0] left, right;
-        logic right_wins;
-        assign {right, left} = g_level[level-1].winners[2*n*W+:2*W];
-        qord_less #(.BITS(BITS), .SIGNED(SIGNED)) compare (
-            .a(left[BITS-1:0]), .b(right[BITS-1:0]), .less(right_wins));
-        always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= right_wins ? right : left;
+    for (genvar n0 = 0; n0 < NODES; n0 += 1024) begin : g_nodes
+      for (genvar n = n0; n < NODES && n < n0 + 1024; n++) begin : g_node
+        if (level == 0) begin : g_term
+          assign winners[n*W+:W] = {INDEX_BITS'(n), terms[n*BITS+:BITS]};
+        end else if ((2 * n + 1) * 2 ** (level - 1) >= COUNT) begin : g_pass
+          always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= g_level[level-1].winners[2*n*W+:W];
+        end else begin : g_match
+          logic [W-1:0] left, right;
+          logic right_wins;
+          assign {right, left} = g_level[level-1].winners[2*n*W+:2*W];
+          qord_less #(.BITS(BITS), .SIGNED(SIGNED)) compare (
+              .a(left[BITS-1:0]), .b(right[BITS-1:0]), .less(right_wins));
+          always_ff @(posedge clk) if (advance[level-1]) winners[n*W+:W] <= right_wins ? right : left;
+        end
       end
     end
   end

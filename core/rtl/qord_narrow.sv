@@ -60,10 +60,12 @@ module qord_narrow #(
     source = IN_BEATS > 1 ? ((j + 1) * OUT_LANES - 1) / IN_LANES : 0;
   endfunction
 
-  for (genvar j = 0; j < WAYS; j++) begin : g_window
-    localparam int AT = CARRIED + j * OUT_LANES - source(j) * IN_LANES;
-    assign windows[j*OUT_LANES*BITS+:OUT_LANES*BITS] = span[AT*BITS+:OUT_LANES*BITS];
-    assign exhausts[j] = source(j + 1) != source(j);
+  for (genvar j0 = 0; j0 < WAYS; j0 += 1024) begin : g_windows
+    for (genvar j = j0; j < WAYS && j < j0 + 1024; j++) begin : g_window
+      localparam int AT = CARRIED + j * OUT_LANES - source(j) * IN_LANES;
+      assign windows[j*OUT_LANES*BITS+:OUT_LANES*BITS] = span[AT*BITS+:OUT_LANES*BITS];
+      assign exhausts[j] = source(j + 1) != source(j);
+    end
   end
   qord_select #(.WAYS(WAYS), .BITS(OUT_LANES * BITS)) choose (.words(windows), .index(way), .word(window));
 

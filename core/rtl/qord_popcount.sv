@@ -24,15 +24,17 @@ module qord_popcount #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[STAGES];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [LEVELS:0] ones;
-    logic [OUT_BITS-1:0] fitted;
-    qord_sum_tree #(.COUNT(X_BITS), .BITS(1), .SIGNED(0)) tree (
-        .clk, .advance(advance[LEVELS:0]), .terms(x[i*X_BITS+:X_BITS]), .sum(ones));
-    qord_fit #(
-        .IN_BITS(LEVELS + 1), .IN_SIGNED(0), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(ones), .out(fitted));
-    always_ff @(posedge clk) if (advance[LEVELS]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [LEVELS:0] ones;
+      logic [OUT_BITS-1:0] fitted;
+      qord_sum_tree #(.COUNT(X_BITS), .BITS(1), .SIGNED(0)) tree (
+          .clk, .advance(advance[LEVELS:0]), .terms(x[i*X_BITS+:X_BITS]), .sum(ones));
+      qord_fit #(
+          .IN_BITS(LEVELS + 1), .IN_SIGNED(0), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(ones), .out(fitted));
+      always_ff @(posedge clk) if (advance[LEVELS]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+    end
   end
 endmodule

@@ -33,22 +33,24 @@ module qord_product #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[STAGES];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [A_BITS-1:0] a_held;
-    logic [B_BITS-1:0] b_held;
-    logic [PRODUCT_BITS-1:0] product;
-    logic [OUT_BITS-1:0] fitted;
-    always_ff @(posedge clk) if (advance[0]) {a_held, b_held} <= {a[i*A_BITS+:A_BITS], b[i*B_BITS+:B_BITS]};
-    qord_multiply #(
-        .A_BITS(LONG_BITS), .A_SIGNED(A_SIGNED), .B_BITS(B_BITS), .B_SIGNED(B_SIGNED),
-        .USE_DSP(USE_DSP), .STAGES(MULTIPLY_STAGES), .P_BITS(PRODUCT_BITS)
-    ) multiply (
-        .clk, .advance(advance[STAGES-1:1]), .a(LONG_BITS'(a_held) << A_TAIL | LONG_BITS'(A_TAIL > 0)),
-        .b(b_held), .product);
-    qord_fit #(
-        .IN_BITS(PRODUCT_BITS), .IN_SIGNED(A_SIGNED || B_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(product), .out(fitted));
-    always_ff @(posedge clk) if (advance[STAGES-1]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [A_BITS-1:0] a_held;
+      logic [B_BITS-1:0] b_held;
+      logic [PRODUCT_BITS-1:0] product;
+      logic [OUT_BITS-1:0] fitted;
+      always_ff @(posedge clk) if (advance[0]) {a_held, b_held} <= {a[i*A_BITS+:A_BITS], b[i*B_BITS+:B_BITS]};
+      qord_multiply #(
+          .A_BITS(LONG_BITS), .A_SIGNED(A_SIGNED), .B_BITS(B_BITS), .B_SIGNED(B_SIGNED),
+          .USE_DSP(USE_DSP), .STAGES(MULTIPLY_STAGES), .P_BITS(PRODUCT_BITS)
+      ) multiply (
+          .clk, .advance(advance[STAGES-1:1]), .a(LONG_BITS'(a_held) << A_TAIL | LONG_BITS'(A_TAIL > 0)),
+          .b(b_held), .product);
+      qord_fit #(
+          .IN_BITS(PRODUCT_BITS), .IN_SIGNED(A_SIGNED || B_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(product), .out(fitted));
+      always_ff @(posedge clk) if (advance[STAGES-1]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
+    end
   end
 endmodule

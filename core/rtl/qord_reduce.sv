@@ -45,37 +45,41 @@ module qord_reduce #(
       .last_step, .deliver, .out_valid, .out_ready);
   wire unused = &{advance[0], last_step};
 
-  for (genvar o = 0; o < OUT_LANES; o++) begin : g_output
-    logic [IN_LANES*X_BITS-1:0] terms;
-    logic [TOTAL_BITS-1:0] total;
-    logic [OUT_BITS-1:0] fitted;
-    for (genvar i = 0; i < IN_LANES; i++) begin : g_lane
-      assign terms[i*X_BITS+:X_BITS] = held[(i*OUT_LANES+o)*X_BITS+:X_BITS];
-    end
-    if (SUMS) begin : g_sum
-      logic [X_BITS+LEVELS-1:0] sum;
-      qord_sum_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED)) tree (
-          .clk, .advance(advance[LEVELS+1:1]), .terms, .sum);
-      wire [TOTAL_BITS-1:0] term = TOTAL_BITS'($signed({X_SIGNED && sum[X_BITS+LEVELS-1], sum}));
-      always_ff @(posedge clk) if (accumulate) total <= term + (first_step ? '0 : total);
-    end else begin : g_largest
-      logic [X_BITS-1:0] largest, best;
-      logic [TOTAL_BITS-1:0] index, base, place;
-      logic is_better;
-      qord_max_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED), .INDEX_BITS(TOTAL_BITS)) tree (
-          .clk, .advance(advance[LEVELS+1:1]), .terms, .largest, .index);
-      qord_less #(.BITS(X_BITS), .SIGNED(X_SIGNED)) compare (.a(best), .b(largest), .less(is_better));
-      always_ff @(posedge clk) begin
-        if (!rst_n || IN_STEPS == 1 || (accumulate && last_step)) base <= '0;
-        else if (accumulate) base <= base + TOTAL_BITS'(IN_LANES);
-        if (accumulate && (first_step || is_better)) {place, best} <= {base + index, largest};
+  for (genvar o0 = 0; o0 < OUT_LANES; o0 += 1024) begin : g_outputs
+    for (genvar o = o0; o < OUT_LANES && o < o0 + 1024; o++) begin : g_output
+      logic [IN_LANES*X_BITS-1:0] terms;
+      logic [TOTAL_BITS-1:0] total;
+      logic [OUT_BITS-1:0] fitted;
+      for (genvar i0 = 0; i0 < IN_LANES; i0 += 1024) begin : g_lanes
+        for (genvar i = i0; i < IN_LANES && i < i0 + 1024; i++) begin : g_lane
+          assign terms[i*X_BITS+:X_BITS] = held[(i*OUT_LANES+o)*X_BITS+:X_BITS];
+        end
       end
-      assign total = GIVES_PLACE ? place : TOTAL_BITS'(best);
+      if (SUMS) begin : g_sum
+        logic [X_BITS+LEVELS-1:0] sum;
+        qord_sum_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED)) tree (
+            .clk, .advance(advance[LEVELS+1:1]), .terms, .sum);
+        wire [TOTAL_BITS-1:0] term = TOTAL_BITS'($signed({X_SIGNED && sum[X_BITS+LEVELS-1], sum}));
+        always_ff @(posedge clk) if (accumulate) total <= term + (first_step ? '0 : total);
+      end else begin : g_largest
+        logic [X_BITS-1:0] largest, best;
+        logic [TOTAL_BITS-1:0] index, base, place;
+        logic is_better;
+        qord_max_tree #(.COUNT(IN_LANES), .BITS(X_BITS), .SIGNED(X_SIGNED), .INDEX_BITS(TOTAL_BITS)) tree (
+            .clk, .advance(advance[LEVELS+1:1]), .terms, .largest, .index);
+        qord_less #(.BITS(X_BITS), .SIGNED(X_SIGNED)) compare (.a(best), .b(largest), .less(is_better));
+        always_ff @(posedge clk) begin
+          if (!rst_n || IN_STEPS == 1 || (accumulate && last_step)) base <= '0;
+          else if (accumulate) base <= base + TOTAL_BITS'(IN_LANES);
+          if (accumulate && (first_step || is_better)) {place, best} <= {base + index, largest};
+        end
+        assign total = GIVES_PLACE ? place : TOTAL_BITS'(best);
+      end
+      qord_fit #(
+          .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
+      ) fit (.in(total), .out(fitted));
+      always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
     end
-    qord_fit #(
-        .IN_BITS(TOTAL_BITS), .IN_SIGNED(TOTAL_SIGNED), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
-        .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-    ) fit (.in(total), .out(fitted));
-    always_ff @(posedge clk) if (deliver) out[o*OUT_BITS+:OUT_BITS] <= fitted;
   end
 endmodule

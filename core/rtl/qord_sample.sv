@@ -34,15 +34,17 @@ module qord_sample #(
     if (!rst_n || WORDS == 1) first_seed <= 16'(SEED);
     else if (steps) first_seed <= first_seed + 16'(row_ends ? SEED_STRIDE * LAST_LANES : SEED_STRIDE * LANES);
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [15:0] held;
-    logic is_below;
-    wire [15:0] seed = first_seed + 16'(i * SEED_STRIDE);
-    // A running register is never 0, so 0 marks the first frame.
-    wire [15:0] state = stored[i*16+:16] == 0 ? seed | 16'(seed == 0) : stored[i*16+:16];
-    assign next_state[i*16+:16] = {state[14:0], state[15] ^ state[13] ^ state[12] ^ state[10]};
-    qord_less #(.BITS(16), .SIGNED(0)) compare (.a(state), .b(held), .less(is_below));
-    always_ff @(posedge clk) if (advance[0]) held <= threshold[i*16+:16];
-    always_ff @(posedge clk) if (advance[1]) out[i] <= is_below;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [15:0] held;
+      logic is_below;
+      wire [15:0] seed = first_seed + 16'(i * SEED_STRIDE);
+      // A running register is never 0, so 0 marks the first frame.
+      wire [15:0] state = stored[i*16+:16] == 0 ? seed | 16'(seed == 0) : stored[i*16+:16];
+      assign next_state[i*16+:16] = {state[14:0], state[15] ^ state[13] ^ state[12] ^ state[10]};
+      qord_less #(.BITS(16), .SIGNED(0)) compare (.a(state), .b(held), .less(is_below));
+      always_ff @(posedge clk) if (advance[0]) held <= threshold[i*16+:16];
+      always_ff @(posedge clk) if (advance[1]) out[i] <= is_below;
+    end
   end
 endmodule

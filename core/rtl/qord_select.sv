@@ -16,10 +16,12 @@ module qord_select #(
     if (level == 0) begin : g_words
       assign chosen = words;
     end else begin : g_choices
-      for (genvar n = 0; n < NODES; n++) begin : g_node
-        localparam int SECOND = (2 * n + 1) * 2 ** (level - 1) < WAYS ? 2 * n + 1 : 2 * n;
-        assign chosen[n*BITS+:BITS] = index[level-1] ? g_level[level-1].chosen[SECOND*BITS+:BITS]
-                                                     : g_level[level-1].chosen[2*n*BITS+:BITS];
+      for (genvar n0 = 0; n0 < NODES; n0 += 1024) begin : g_nodes
+        for (genvar n = n0; n < NODES && n < n0 + 1024; n++) begin : g_node
+          localparam int SECOND = (2 * n + 1) * 2 ** (level - 1) < WAYS ? 2 * n + 1 : 2 * n;
+          assign chosen[n*BITS+:BITS] = index[level-1] ? g_level[level-1].chosen[SECOND*BITS+:BITS]
+                                                       : g_level[level-1].chosen[2*n*BITS+:BITS];
+        end
       end
     end
   end

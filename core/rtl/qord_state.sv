@@ -16,10 +16,12 @@ module qord_state #(
 );
   if (WORDS == 1) begin : g_register
     wire unused = read;
-    for (genvar i = 0; i < LANES; i++) begin : g_lane
-      always_ff @(posedge clk)
-        if (!rst_n) state[i*BITS+:BITS] <= INITIAL;
-        else if (write) state[i*BITS+:BITS] <= next_state[i*BITS+:BITS];
+    for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+      for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+        always_ff @(posedge clk)
+          if (!rst_n) state[i*BITS+:BITS] <= INITIAL;
+          else if (write) state[i*BITS+:BITS] <= next_state[i*BITS+:BITS];
+      end
     end
   end else begin : g_memory
     logic [$clog2(WORDS)-1:0] read_address, write_address;
@@ -37,8 +39,10 @@ module qord_state #(
       else if (read && last_read) first_frame <= 1'b0;
       if (read) fresh <= first_frame;
     end
-    for (genvar i = 0; i < LANES; i++) begin : g_lane
-      assign state[i*BITS+:BITS] = fresh ? INITIAL : stored[i*BITS+:BITS];
+    for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+      for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+        assign state[i*BITS+:BITS] = fresh ? INITIAL : stored[i*BITS+:BITS];
+      end
     end
   end
 endmodule

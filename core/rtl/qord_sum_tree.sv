@@ -34,30 +34,32 @@ module qord_sum_tree #(
       localparam int SPAN = 2 ** (level - 1);  // terms under each child
       localparam int C = level_bits(level - 1);
       localparam int LOW = WEIGHTED ? SPAN : 0;  // bits of the left child that pass the adder by
-      for (genvar n = 0; n < NODES; n++) begin : g_node
-        logic [C-1:0] left;
-        logic [W-1:0] next;
-        assign left = g_level[level-1].sums[2*n*C+:C];
-        if ((2 * n + 1) * SPAN >= COUNT) begin : g_pass
-          assign next = {{(W - C) {SIGNED && left[C-1]}}, left};
-        end else begin : g_add
-          logic [C-1:0] right;
-          logic signed [W-LOW-1:0] a, b, total;
-          assign right = g_level[level-1].sums[(2*n+1)*C+:C];
-          wire [C:0] signed_left = {SIGNED && left[C-1], left};
-          assign a = (W - LOW)'($signed(signed_left[C:LOW]));
-          assign b = (W - LOW)'($signed({SIGNED && right[C-1], right}));
-          assign total = NEGATE_LAST && (2 * n + 1) * SPAN == COUNT - 1 ? a - b : a + b;
-          if (WEIGHTED) begin : g_shifted
-            assign next = {total, signed_left[LOW-1:0]};
-          end else begin : g_level_with
-            assign next = total;
+      for (genvar n0 = 0; n0 < NODES; n0 += 1024) begin : g_nodes
+        for (genvar n = n0; n < NODES && n < n0 + 1024; n++) begin : g_node
+          logic [C-1:0] left;
+          logic [W-1:0] next;
+          assign left = g_level[level-1].sums[2*n*C+:C];
+          if ((2 * n + 1) * SPAN >= COUNT) begin : g_pass
+            assign next = {{(W - C) {SIGNED && left[C-1]}}, left};
+          end else begin : g_add
+            logic [C-1:0] right;
+            logic signed [W-LOW-1:0] a, b, total;
+            assign right = g_level[level-1].sums[(2*n+1)*C+:C];
+            wire [C:0] signed_left = {SIGNED && left[C-1], left};
+            assign a = (W - LOW)'($signed(signed_left[C:LOW]));
+            assign b = (W - LOW)'($signed({SIGNED && right[C-1], right}));
+            assign total = NEGATE_LAST && (2 * n + 1) * SPAN == COUNT - 1 ? a - b : a + b;
+            if (WEIGHTED) begin : g_shifted
+              assign next = {total, signed_left[LOW-1:0]};
+            end else begin : g_level_with
+              assign next = total;
+            end
           end
-        end
-        if (level > LEVELS - STAGES) begin : g_register
-          always_ff @(posedge clk) if (advance[level-1-(LEVELS-STAGES)]) sums[n*W+:W] <= next;
-        end else begin : g_wire
-          assign sums[n*W+:W] = next;
+          if (level > LEVELS - STAGES) begin : g_register
+            always_ff @(posedge clk) if (advance[level-1-(LEVELS-STAGES)]) sums[n*W+:W] <= next;
+          end else begin : g_wire
+            assign sums[n*W+:W] = next;
+          end
         end
       end
     end

@@ -20,15 +20,17 @@ module qord_threshold #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[2];
 
-  for (genvar i = 0; i < LANES; i++) begin : g_lane
-    logic [F:0] clamped, p;
-    logic [F-1:0] unused_fraction;
-    logic [15:0] scaled;
-    qord_fit #(
-        .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(X_FRACTION - F), .OUT_BITS(F + 1), .OUT_SIGNED(0)
-    ) clamp (.in(x[i*X_BITS+:X_BITS]), .out(clamped));
-    assign {scaled, unused_fraction} = {p[F-1:0], 16'b0} - {16'b0, p[F-1:0]};
-    always_ff @(posedge clk) if (advance[0]) p <= clamped;
-    always_ff @(posedge clk) if (advance[1]) out[i*16+:16] <= p[F] ? '1 : scaled;
+  for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
+      logic [F:0] clamped, p;
+      logic [F-1:0] unused_fraction;
+      logic [15:0] scaled;
+      qord_fit #(
+          .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED), .SHIFT(X_FRACTION - F), .OUT_BITS(F + 1), .OUT_SIGNED(0)
+      ) clamp (.in(x[i*X_BITS+:X_BITS]), .out(clamped));
+      assign {scaled, unused_fraction} = {p[F-1:0], 16'b0} - {16'b0, p[F-1:0]};
+      always_ff @(posedge clk) if (advance[0]) p <= clamped;
+      always_ff @(posedge clk) if (advance[1]) out[i*16+:16] <= p[F] ? '1 : scaled;
+    end
   end
 endmodule

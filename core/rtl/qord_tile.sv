@@ -18,8 +18,10 @@ module qord_tile #(
   logic last_beat;
   qord_every #(.COUNT(LAST_LANES < IN_LANES ? STEPS : 1)) beats (
       .clk, .rst_n, .step(in_valid && in_ready), .last(last_beat));
-  for (genvar i = 0; i < IN_LANES * OUT_LANES; i++) begin : g_lane
-    always_ff @(posedge clk)
-      if (in_ready) held[i*BITS+:BITS] <= i >= LAST_LANES * OUT_LANES && last_beat ? FILL : in[i*BITS+:BITS];
+  for (genvar i0 = 0; i0 < IN_LANES * OUT_LANES; i0 += 1024) begin : g_lanes
+    for (genvar i = i0; i < IN_LANES * OUT_LANES && i < i0 + 1024; i++) begin : g_lane
+      always_ff @(posedge clk)
+        if (in_ready) held[i*BITS+:BITS] <= i >= LAST_LANES * OUT_LANES && last_beat ? FILL : in[i*BITS+:BITS];
+    end
   end
 endmodule

@@ -54,10 +54,12 @@ module qord_widen #(
     else if (out_ready) rest_pending <= give && row_ended;
   end
 
-  for (genvar j = 0; j < WAYS; j++) begin : g_window
-    localparam int SEEN = ((j + 1) * OUT_LANES + IN_LANES - 1) / IN_LANES * IN_LANES;
-    assign windows[j*OUT_LANES*BITS+:OUT_LANES*BITS] =
-        history[(HISTORY-(SEEN-j*OUT_LANES))*BITS+:OUT_LANES*BITS];
+  for (genvar j0 = 0; j0 < WAYS; j0 += 1024) begin : g_windows
+    for (genvar j = j0; j < WAYS && j < j0 + 1024; j++) begin : g_window
+      localparam int SEEN = ((j + 1) * OUT_LANES + IN_LANES - 1) / IN_LANES * IN_LANES;
+      assign windows[j*OUT_LANES*BITS+:OUT_LANES*BITS] =
+          history[(HISTORY-(SEEN-j*OUT_LANES))*BITS+:OUT_LANES*BITS];
+    end
   end
   qord_select #(.WAYS(WAYS), .BITS(OUT_LANES * BITS)) choose (.words(windows), .index(way), .word(window));
 

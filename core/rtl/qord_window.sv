@@ -126,38 +126,42 @@ module qord_window #(
   localparam int DX_BITS = X_KERNEL > 1 ? $clog2(X_KERNEL) : 1;
   localparam int DY_BITS = Y_KERNEL > 1 ? $clog2(Y_KERNEL) : 1;
   wire unused = &way;
-  for (genvar t = 0; t < TAP_LANES; t++) begin : g_tap
-    logic [DX_BITS-1:0] dx;
-    logic [DY_BITS-1:0] dy;
-    logic [A-1:0] offset;
-    logic [LANES*BITS-1:0] word;
-    logic [READ_LANES*BITS-1:0] chosen;
-    logic is_real;
-    wire wraps = ACROSS > 0 && dx >= DX_BITS'(X_KERNEL - ACROSS);
-    always_ff @(posedge clk)
-      if (!rst_n || block_ends || TAP_STEPS == 1) begin
-        dx <= DX_BITS'(t % X_KERNEL);
-        dy <= DY_BITS'(t / X_KERNEL);
-        offset <= A'(t / X_KERNEL * LINE_WORDS + t % X_KERNEL * ROW_WORDS);
-      end else if (taps_end) begin
-        dx <= dx + DX_BITS'(wraps ? ACROSS - X_KERNEL : ACROSS);
-        dy <= dy + DY_BITS'(wraps ? DOWN + 1 : DOWN);
-        offset <= offset + A'(wraps ? TAP_JUMP + LINE_WORDS - X_KERNEL * ROW_WORDS : TAP_JUMP);
+  for (genvar t0 = 0; t0 < TAP_LANES; t0 += 1024) begin : g_taps
+    for (genvar t = t0; t < TAP_LANES && t < t0 + 1024; t++) begin : g_tap
+      logic [DX_BITS-1:0] dx;
+      logic [DY_BITS-1:0] dy;
+      logic [A-1:0] offset;
+      logic [LANES*BITS-1:0] word;
+      logic [READ_LANES*BITS-1:0] chosen;
+      logic is_real;
+      wire wraps = ACROSS > 0 && dx >= DX_BITS'(X_KERNEL - ACROSS);
+      always_ff @(posedge clk)
+        if (!rst_n || block_ends || TAP_STEPS == 1) begin
+          dx <= DX_BITS'(t % X_KERNEL);
+          dy <= DY_BITS'(t / X_KERNEL);
+          offset <= A'(t / X_KERNEL * LINE_WORDS + t % X_KERNEL * ROW_WORDS);
+        end else if (taps_end) begin
+          dx <= dx + DX_BITS'(wraps ? ACROSS - X_KERNEL : ACROSS);
+          dy <= dy + DY_BITS'(wraps ? DOWN + 1 : DOWN);
+          offset <= offset + A'(wraps ? TAP_JUMP + LINE_WORDS - X_KERNEL * ROW_WORDS : TAP_JUMP);
+        end
+      wire [X_BITS-1:0] x = left + X_BITS'(dx);
+      wire [Y_BITS-1:0] y = top + Y_BITS'(dy);
+      always_ff @(posedge clk)
+        if (read)
+          is_real <= (!X_PADS || x < X_BITS'(X_SIZE)) && (!Y_PADS || y < Y_BITS'(Y_SIZE)) &&
+                     !(last_taps && (TAP_STEPS - 1) * TAP_LANES + t >= TAPS);
+      qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ram (
+          .clk, .write, .write_address, .write_word(in), .read, .read_address(pixel_word + offset),
+          .read_word(word));
+      qord_select #(.WAYS(WAYS), .BITS(READ_LANES * BITS)) choose (
+          .words((WAYS * READ_LANES * BITS)'(word)), .index(way[(WAYS > 1 ? WAY_BITS : 1)-1:0]),
+          .word(chosen));
+      for (genvar i0 = 0; i0 < READ_LANES; i0 += 1024) begin : g_lanes
+        for (genvar i = i0; i < READ_LANES && i < i0 + 1024; i++) begin : g_lane
+          assign out[(t*READ_LANES+i)*BITS+:BITS] = is_real ? chosen[i*BITS+:BITS] : FILL;
+        end
       end
-    wire [X_BITS-1:0] x = left + X_BITS'(dx);
-    wire [Y_BITS-1:0] y = top + Y_BITS'(dy);
-    always_ff @(posedge clk)
-      if (read)
-        is_real <= (!X_PADS || x < X_BITS'(X_SIZE)) && (!Y_PADS || y < Y_BITS'(Y_SIZE)) &&
-                   !(last_taps && (TAP_STEPS - 1) * TAP_LANES + t >= TAPS);
-    qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .BLOCK(BLOCK)) ram (
-        .clk, .write, .write_address, .write_word(in), .read, .read_address(pixel_word + offset),
-        .read_word(word));
-    qord_select #(.WAYS(WAYS), .BITS(READ_LANES * BITS)) choose (
-        .words((WAYS * READ_LANES * BITS)'(word)), .index(way[(WAYS > 1 ? WAY_BITS : 1)-1:0]),
-        .word(chosen));
-    for (genvar i = 0; i < READ_LANES; i++) begin : g_lane
-      assign out[(t*READ_LANES+i)*BITS+:BITS] = is_real ? chosen[i*BITS+:BITS] : FILL;
     end
   end
 endmodule
