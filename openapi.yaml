@@ -20,6 +20,10 @@ paths:
         of the body's field. The request's Content-Type is not looked at.
       parameters: &request-parameters
         - {name: target, in: query, schema: {type: string}, description: 'A SKU, part or board.'}
+        - name: format
+          in: query
+          description: Of the body. Only an estimate may be SC text.
+          schema: {enum: [json, scir], default: json}
         - name: clock_mhz
           in: query
           schema: {$ref: 'schema/common.json#/$defs/target/properties/clock_mhz'}
@@ -53,6 +57,8 @@ paths:
         content:
           application/json:
             schema: {$ref: schema/estimate-request.json}
+          text/plain:
+            schema: {type: string, description: 'SC text, with `format=scir`.'}
       responses:
         '200': {$ref: '#/components/responses/Report'}
         '400': {$ref: '#/components/responses/Unreadable'}
@@ -83,6 +89,30 @@ paths:
               schema: {$ref: schema/evaluation.json}
         '400': {$ref: '#/components/responses/Unreadable'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /import:
+    post:
+      operationId: import
+      summary: Turn SC text into a graph
+      parameters:
+        - {name: format, in: query, required: true, schema: {enum: [scir]}}
+      requestBody:
+        required: true
+        content:
+          text/plain:
+            schema: {type: string}
+      responses:
+        '200':
+          description: The graph, which has been verified.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/import.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}

@@ -134,6 +134,9 @@ bool qord_write_bundle(QordJob *job, const QordEstimate *estimate, QordBundle *b
 /* Runs a graph on frames of input, bit-exact with its SystemVerilog. */
 bool qord_evaluate(QordJob *job, const QordSource *source, QordText *json);
 
+/* Turns a body in the format that the parameter `format` names into a graph, with notes. */
+bool qord_import(QordJob *job, const QordSource *source, QordText *json);
+
 /* Lists every known part and board. */
 bool qord_write_targets(QordJob *job, QordText *json);
 

@@ -11,6 +11,12 @@ typedef struct {
     bool is_stored;     /* `place` is then that of the hash */
 } GraphSource;
 
+extern const AttributeSpec request_format;
+
+/* The body as a document. One in another format becomes a bare graph. */
+json_t *read_body(Job *job, const QordSource *source, bool may_import);
+/* A graph that has been verified. Adds to `notes`. */
+json_t *import_scir(Job *job, QordText text, json_t *notes);
 /* Applies the overrides, and verifies the result. */
 bool read_graph(Job *job, GraphSource source, const Field *overrides, Graph *graph);
 bool read_target(Job *job, const Field *field, Target *target);

@@ -144,7 +144,7 @@ static bool evaluate_document(Job *job, json_t *document, const QordSource *sour
 }
 
 bool qord_evaluate(QordJob *job, const QordSource *source, QordText *json) {
-    json_t *document = read_document(job, source->body, source->body_length);
+    json_t *document = read_body(job, source, false);
     bool is_done = document && evaluate_document(job, document, source, json);
     json_decref(document);
     return is_done;

@@ -8,13 +8,18 @@
 
 enum { MOST_LIST_ITEMS = 4096 };
 
-json_t *read_document(Job *job, const char *bytes, size_t length) {
+QordText without_byte_order_mark(QordText text) {
     static const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped =
-        length >= strlen(mark) && !memcmp(bytes, mark, strlen(mark)) ? strlen(mark) : 0;
+    if (text.length >= strlen(mark) && memcmp(text.bytes, mark, strlen(mark)) == 0)
+        return (QordText){text.bytes + strlen(mark), text.length - strlen(mark)};
+    return text;
+}
+
+json_t *read_document(Job *job, const char *bytes, size_t length) {
+    QordText text = without_byte_order_mark((QordText){length ? bytes : "", length});
     json_error_t error;
-    json_t *document = json_loadb(length ? bytes + skipped : "", length - skipped,
-                                  JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    json_t *document =
+        json_loadb(text.bytes, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (document)
         return document;
     bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;

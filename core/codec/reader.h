@@ -22,6 +22,7 @@ static inline Field field_at(const Field *array, size_t index) {
     return (Field){json_array_get(array->json, index), {&array->place, NULL, (int64_t)index}};
 }
 
+QordText without_byte_order_mark(QordText text);
 /* The caller releases the result. */
 json_t *read_document(Job *job, const char *bytes, size_t length);
 

@@ -70,6 +70,8 @@ static bool refuse_parameter(Job *job, const char *name) {
 static bool read_parameter(Job *job, QordParameter parameter, Request *request, Attribute *clock) {
     int option = attribute_find(request_options, parameter.name);
     bool is_target = strcmp(parameter.name, "target") == 0;
+    if (strcmp(parameter.name, request_format.name) == 0)
+        return true;
     if (option < 0 && !is_target && strcmp(parameter.name, request_clock.name) != 0)
         return refuse_parameter(job, parameter.name);
     const AttributeSpec *spec = option < 0 ? &request_clock : &request_options[option];
@@ -126,7 +128,7 @@ Request *read_request(Job *job, json_t *document, const QordSource *source, bool
 }
 
 QordRequest *qord_read_request(QordJob *job, const QordSource *source) {
-    json_t *document = read_document(job, source->body, source->body_length);
+    json_t *document = read_body(job, source, true);
     Request *request = document ? read_request(job, document, source, false) : NULL;
     json_decref(document);
     return request;

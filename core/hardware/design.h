@@ -31,7 +31,14 @@ typedef struct {
 typedef struct {
     int64_t rows, length;
     Type type;
+    /* Bits of an element that are always zero, or copies of its sign. Synthesis builds nothing for
+     * the first, and only memory for the second. */
+    int zero_bits, copied_bits;
 } Stream;
+
+static inline int stream_live_bits(const Stream *stream) {
+    return stream->type.bits - stream->zero_bits - stream->copied_bits;
+}
 
 /* A tensor while ops are lowered: a unit's result, or a constant. */
 typedef struct {
@@ -180,6 +187,10 @@ static inline int64_t last_lanes(int64_t length, int64_t lanes) {
 
 static inline Type operand_type(const Unit *unit, int index) {
     return unit->operands[index].value.stream.type;
+}
+
+static inline int operand_live_bits(const Unit *unit, int index) {
+    return stream_live_bits(&unit->operands[index].value.stream);
 }
 
 /* Whether every lane of a beat has the same element. */

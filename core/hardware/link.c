@@ -30,7 +30,8 @@ static bool must_queue(const Link *link, const Operand *operand) {
 }
 
 static MemoryShape bank_shape(const Link *link, const Operand *operand) {
-    return (MemoryShape){link->depth, link->fifo_lanes * operand->value.stream.type.bits};
+    const Stream *stream = &operand->value.stream;
+    return (MemoryShape){link->depth, link->fifo_lanes * (stream->type.bits - stream->zero_bits)};
 }
 
 static Storage fifo_storage(const Link *link, const Operand *operand) {
@@ -217,12 +218,13 @@ static void tally_narrow(Tally *tally, const Link *link, int64_t length, int64_t
 
 void tally_converter(Tally *tally, const Link *link, const Operand *operand) {
     const Stream *stream = &operand->value.stream;
+    int64_t bits = stream_live_bits(stream);
     if (link->converter == CONVERTER_GATHER)
-        tally_gather(tally, link->from_lanes, link->to_lanes, stream->length, stream->type.bits);
+        tally_gather(tally, link->from_lanes, link->to_lanes, stream->length, bits);
     else if (link->converter == CONVERTER_WIDEN)
-        tally_widen(tally, link, stream->length, stream->type.bits);
+        tally_widen(tally, link, stream->length, bits);
     else if (link->converter == CONVERTER_NARROW)
-        tally_narrow(tally, link, stream->length, stream->type.bits * link->banks);
+        tally_narrow(tally, link, stream->length, (bits + stream->copied_bits) * link->banks);
 }
 
 /* rtl/qord_pointer.sv, over the plain counter that it replaces. */

@@ -61,8 +61,14 @@ Unit unit_for_pair(const UnitKind *kind, Outcome outcome, Value a, Value b) {
 }
 
 Value unit_yield(Unit *unit, Type exact) {
-    if (unit && !type_known(unit->result.type))
-        unit->result.type = type_holding(exact, unit->result.type.fraction, unit->fit.rounding);
+    if (!unit)
+        return NO_VALUE;
+    Stream *result = &unit->result;
+    if (!type_known(result->type))
+        result->type = type_holding(exact, result->type.fraction, unit->fit.rounding);
+    int idle = result->type.bits - max_int(fitted_register_bits(exact, result->type, unit->fit), 1);
+    result->zero_bits = min_int(fitted_zero_bits(exact, result->type, unit->fit), idle);
+    result->copied_bits = idle - result->zero_bits;
     return unit_value(unit);
 }
 

@@ -70,7 +70,7 @@ const int64_t *table_fixed_word(const Operand *operand) {
 int64_t operand_register_bits(const Operand *operand, Lanes lanes) {
     if (table_is_fixed(operand, lanes))
         return 0;
-    return (operand_is_shared(operand) ? 1 : lanes.in) * operand->value.stream.type.bits;
+    return (operand_is_shared(operand) ? 1 : lanes.in) * stream_live_bits(&operand->value.stream);
 }
 
 MemoryShape unit_memory_shape(const Unit *unit, int memory, Lanes lanes) {

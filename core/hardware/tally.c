@@ -49,11 +49,21 @@ static bool saturates(Type from, Type to, Fit fit) {
     return fit.overflow == OVERFLOW_SATURATE && type_can_overflow(from, to, fit.rounding);
 }
 
+bool fit_is_wires(Type from, Type to, Fit fit) {
+    return !rounds(from, to, fit) && !saturates(from, to, fit);
+}
+
 int fitted_register_bits(Type from, Type to, Fit fit) {
     int shift = from.fraction - to.fraction;
     int kept = max_int(from.bits - shift + rounds(from, to, fit), from.is_signed);
     int appended = max_int(-shift, 0) - (shift < 0 && saturates(from, to, fit));
     return max_int(min_int(kept, to.bits) - appended, 0);
+}
+
+int fitted_zero_bits(Type from, Type to, Fit fit) {
+    if (!from.is_signed)
+        return to.bits - fitted_register_bits(from, to, fit);
+    return saturates(from, to, fit) ? 0 : max_int(to.fraction - from.fraction, 0);
 }
 
 void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit) {

@@ -45,6 +45,8 @@ void tally_sum_tree(Tally *tally, int64_t trees, int64_t count, int bits);
 
 /* The registers that hold a fitted value: synthesis drops bits that are fixed or repeated. */
 int fitted_register_bits(Type from, Type to, Fit fit);
+int fitted_zero_bits(Type from, Type to, Fit fit);
+bool fit_is_wires(Type from, Type to, Fit fit);
 /* The bits of its operand that a fit depends on. */
 int fit_read_bits(Type from, Type to, Fit fit);
 

@@ -35,7 +35,9 @@ module qord_convert #(
           .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
           .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
       ) fit (.in(ABSOLUTE && is_negative ? -lane : lane), .out(fitted));
-      always_ff @(posedge clk) if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= RECTIFY && is_negative ? '0 : fitted;
+      always_ff @(posedge clk)
+        if (advance[0] && RECTIFY && is_negative) out[i*OUT_BITS+:OUT_BITS] <= '0;
+        else if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= fitted;
     end
   end
 endmodule

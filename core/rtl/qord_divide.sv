@@ -35,7 +35,7 @@ module qord_divide #(
 
   for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
     for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
-      logic [N-1:0] dividend;
+      logic [N-1:0] scaled, dividend;
       logic [B_BITS-1:0] first_divisor;
       logic [OUT_BITS-1:0] fitted;
       logic was_negative, is_negative, overflows, top_fits;
@@ -44,15 +44,14 @@ module qord_divide #(
       wire is_zero = B_MAY_BE_ZERO && lane_b == '0;
       wire [A_BITS:0] lane_a = {A_SIGNED && a[(i+1)*A_BITS-1], a[i*A_BITS+:A_BITS]};
       wire [A_BITS:0] turned = (lane_a ^ {(A_BITS + 1) {flips}}) + (A_BITS + 1)'(flips);
-      wire [N-1:0] scaled = N'($signed(turned)) << A_SHIFT;
+      qord_fit #(.IN_BITS(A_BITS + 1), .SHIFT(-A_SHIFT), .OUT_BITS(N), .WRAP(1)) scale (.in(turned), .out(scaled));
 
       // For n < 0, floor(n / d) is ~(~n / d), so only magnitudes are divided.
-      always_ff @(posedge clk)
-        if (advance[0]) begin
-          was_negative <= !is_zero && turned[A_BITS];
-          dividend <= is_zero ? '0 : scaled ^ {N{turned[A_BITS]}};
-          first_divisor <= (lane_b ^ {B_BITS{flips}}) + B_BITS'(flips) | B_BITS'(is_zero);
-        end
+      always_ff @(posedge clk) begin
+        if (advance[0] && is_zero) {was_negative, dividend} <= '0;
+        else if (advance[0]) {was_negative, dividend} <= {turned[A_BITS], scaled ^ {N{turned[A_BITS]}}};
+        if (advance[0]) first_divisor <= (lane_b ^ {B_BITS{flips}}) + B_BITS'(flips) | B_BITS'(is_zero);
+      end
       qord_less #(.BITS(N - STEPS), .SIGNED(0)) check (
           .a(dividend[N-1:STEPS]), .b((N - STEPS)'(first_divisor)), .less(top_fits));
       qord_delay #(.BITS(2), .STAGES(STEPS)) flags (

@@ -21,7 +21,8 @@ module qord_tile #(
   for (genvar i0 = 0; i0 < IN_LANES * OUT_LANES; i0 += 1024) begin : g_lanes
     for (genvar i = i0; i < IN_LANES * OUT_LANES && i < i0 + 1024; i++) begin : g_lane
       always_ff @(posedge clk)
-        if (in_ready) held[i*BITS+:BITS] <= i >= LAST_LANES * OUT_LANES && last_beat ? FILL : in[i*BITS+:BITS];
+        if (i >= LAST_LANES * OUT_LANES && in_ready && last_beat) held[i*BITS+:BITS] <= FILL;
+        else if (in_ready) held[i*BITS+:BITS] <= in[i*BITS+:BITS];
     end
   end
 endmodule

@@ -20,12 +20,13 @@ module qord_widen #(
   localparam int FULL_BEATS = LENGTH / OUT_LANES;
   localparam int REST = LENGTH % OUT_LANES;  // elements of a row's short last beat
   localparam int PERIOD = IN_LANES / GCD;
+  localparam int OUT_PERIOD = OUT_LANES / GCD;
   localparam int WAYS = FULL_BEATS < PERIOD ? FULL_BEATS : PERIOD;
   localparam int HISTORY = OUT_LANES + IN_LANES - GCD;
   localparam int REST_AT = HISTORY - (IN_BEATS * IN_LANES - FULL_BEATS * OUT_LANES);
   // Whether a row's last beat completes both a full beat and the short one.
   localparam bit DOUBLE = REST > 0 && (IN_BEATS - 1) * IN_LANES < FULL_BEATS * OUT_LANES;
-  localparam int COUNT_BITS = $clog2(OUT_LANES / GCD);
+  localparam int COUNT_BITS = $clog2(OUT_PERIOD);
 
   logic [HISTORY*BITS-1:0] history;
   logic [COUNT_BITS-1:0] waiting;  // elements not yet in a wide beat, over GCD
@@ -35,7 +36,7 @@ module qord_widen #(
   logic last_beat, complete, row_ended, rest_pending, unused_last_way;
   wire take = in_valid && in_ready;
   wire give = complete && out_ready && !rest_pending;
-  wire fills = waiting >= COUNT_BITS'((OUT_LANES - IN_LANES) / GCD);
+  wire fills = waiting >= COUNT_BITS'(OUT_PERIOD - PERIOD);
   wire unused = &history;
 
   assign in_ready  = !complete || give;
@@ -47,7 +48,7 @@ module qord_widen #(
     if (take) history <= {in, history[HISTORY*BITS-1:IN_LANES*BITS]};
     if (take) row_ended <= last_beat;
     if (!rst_n || (take && last_beat)) waiting <= '0;
-    else if (take) waiting <= waiting + COUNT_BITS'((fills ? IN_LANES - OUT_LANES : IN_LANES) / GCD);
+    else if (take) waiting <= waiting + COUNT_BITS'(fills ? PERIOD - OUT_PERIOD : PERIOD);
     if (!rst_n) complete <= 1'b0;
     else if (in_ready) complete <= in_valid && (fills || last_beat);
     if (!rst_n || !DOUBLE) rest_pending <= 1'b0;

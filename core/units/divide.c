@@ -21,7 +21,7 @@ static double digit_registers(const Unit *unit) {
     const Divide *divide = unit->detail;
     double count = 0;
     for (int step = 1; step <= divide->steps; step++)
-        count += step + max_int(divide->steps - step - divide->a_shift, 0);
+        count += step + max_int(divide->steps - step - max_int(divide->a_shift, 0), 0);
     return count;
 }
 
@@ -32,10 +32,11 @@ static void divide_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     bool is_fixed = table_is_fixed(&unit->operands[B], lanes);
     int steps = divide->steps;
     Tally lane = {tally->family};
-    lane.ff = a.bits + digit_registers(unit) + (steps - 1) * b.bits +
+    int a_bits = max_int(a.bits + min_int(divide->a_shift, 0), 1);
+    lane.ff = a_bits + digit_registers(unit) + (steps - 1) * b.bits +
               steps * (is_signed + divide->checks);
     lane.logic[LOGIC_DIVIDER] = (steps - 1) * b.bits + (is_fixed ? 0 : steps * b.bits) + steps +
-                                (is_signed ? a.bits + steps : 0) + (b.is_signed ? a.bits : 0) +
+                                (is_signed ? a_bits + steps : 0) + (b.is_signed ? a.bits : 0) +
                                 (divide->checks ? b.bits : 0);
     tally_fitted(&lane, 1, divide->quotient, unit->result.type, unit->fit);
     tally_add(tally, &lane, lanes.out);
@@ -75,9 +76,8 @@ static const UnitKind unit_divide = {"divide",     ROLE_COMPUTE, divide_latency,
 
 static Divide describe(const Unit *unit, Bounds bounds) {
     Type a = operand_type(unit, A), b = operand_type(unit, B), out = unit->result.type;
-    int finest = out.fraction + (unit->fit.rounding == ROUND_NEAREST);
-    int a_shift = max_int(finest - a.fraction + b.fraction, 0);
-    int fraction = a.fraction + a_shift - b.fraction;
+    int fraction = out.fraction + (unit->fit.rounding == ROUND_NEAREST);
+    int a_shift = fraction - a.fraction + b.fraction;
     int steps = a.bits - (a.is_signed && !b.is_signed) + a_shift;
     if (bounds.is_bounded)
         steps = min_int(steps, bounds.magnitude_bits + fraction);

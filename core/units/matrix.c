@@ -75,7 +75,7 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     }
     if (!product_absorbs(&matrix->product, tally->family)) {
         tally->ff +=
-            (double)(lanes.in * (is_depthwise(unit) ? lanes.out : 1)) * operand_type(unit, X).bits;
+            (double)(lanes.in * (is_depthwise(unit) ? lanes.out : 1)) * operand_live_bits(unit, X);
         if (unit->operands[W].value.source)
             tally->ff += (double)(lanes.in * lanes.out) * operand_type(unit, W).bits;
     }

@@ -46,7 +46,10 @@ static void multiply_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_add(tally, &products, 1);
     for (int i = A; i <= B && !product_absorbs(product, tally->family); i++)
         tally->ff += (double)operand_register_bits(&unit->operands[i], lanes);
-    tally_fitted(tally, lanes.out, exact, out, unit->fit);
+    /* A DSP has room for the result's register too, if only wires lead to that. */
+    if (products.dsp < lanes.out || !product_absorbs(product, tally->family) ||
+        !fit_is_wires(exact, out, unit->fit))
+        tally_fitted(tally, lanes.out, exact, out, unit->fit);
     tally_pipeline(tally, multiply_latency(unit, lanes));
 }
 

@@ -41,7 +41,8 @@ void tally_pacer(Tally *tally, const Unit *unit, Lanes lanes, int64_t pace_cycle
 static void sink_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_counter(tally, unit_frame_beats(unit, lanes));
     tally_select(tally, 2,
-                 (lanes.out - last_lanes(unit->result.length, lanes.out)) * unit->result.type.bits);
+                 (lanes.out - last_lanes(unit->result.length, lanes.out)) *
+                     operand_live_bits(unit, 0));
 }
 
 static void sink_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {

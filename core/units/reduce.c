@@ -54,7 +54,7 @@ static void tally_largest(Tally *lane, const Unit *unit, Lanes lanes) {
 
 static void reduce_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     int64_t in_steps = unit_in_steps(unit, lanes);
-    Tally lane = {tally->family, .ff = (double)lanes.in * operand_type(unit, 0).bits};
+    Tally lane = {tally->family, .ff = (double)lanes.in * operand_live_bits(unit, 0)};
     (reduction_of(unit) == REDUCE_SUM ? tally_sum : tally_largest)(&lane, unit, lanes);
     tally_fitted(&lane, 1, total_type(unit), unit->result.type, unit->fit);
     tally_add(tally, &lane, lanes.out);

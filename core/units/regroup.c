@@ -11,7 +11,10 @@ static const UnitKind unit_pass = {"pass", .parameters = pass_parameters};
 
 static Value pass(Design *design, Unit unit, Operand x) {
     unit.kind = &unit_pass;
-    unit.result.type = x.value.stream.type;
+    Stream rows = unit.result;
+    unit.result = x.value.stream;
+    unit.result.rows = rows.rows;
+    unit.result.length = rows.length;
     x.port = "x";
     x.keeps_type = true;
     return unit_value(design_add(design, &unit, &x, 1));

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "support/buffer.h"
@@ -69,6 +70,15 @@ int local_run(const Arguments *arguments, LocalWork *work, const void *context) 
     qord_job_free(job);
     buffer_free(&input);
     return status;
+}
+
+void local_infer_format(Arguments *arguments) {
+    const char *extension = strrchr(arguments->operand, '.');
+    const char *format = arguments_take(arguments, "format");
+    if (!format && extension && strcasecmp(extension, ".scir") == 0)
+        format = "scir";
+    if (format)
+        arguments->given[arguments->count++] = (QordParameter){"format", format};
 }
 
 bool local_print(QordText json, void (*print_for_people)(const json_t *document)) {

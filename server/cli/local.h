@@ -12,6 +12,9 @@ typedef int LocalWork(QordJob *job, const QordSource *source, const void *contex
 /* Gives `work` a job, the operand's bytes if there is one, and the flags that remain. */
 int local_run(const Arguments *arguments, LocalWork *work, const void *context);
 
+/* Gives `format` by the file's extension, unless the flag is there. */
+void local_infer_format(Arguments *arguments);
+
 /* Prints the library's JSON: as it is, or through `print_for_people` when that is not NULL. */
 bool local_print(QordText json, void (*print_for_people)(const json_t *document));
 

@@ -20,6 +20,15 @@ QordSource call_source(const Call *call) {
                         .find_graph_context = call->store};
 }
 
+const Reply *call_library(const Call *call,
+                          bool (*answer)(QordJob *, const QordSource *, QordText *)) {
+    QordSource source = call_source(call);
+    QordText json;
+    if (!answer(call->job, &source, &json))
+        return problem_of_job(call->job);
+    return reply_new((Reply){MHD_HTTP_OK, MEDIA_JSON, json});
+}
+
 static const Reply *store_failure(void) {
     return problem_new(MHD_HTTP_INTERNAL_SERVER_ERROR,
                        "the database could not be read; the daemon's log has the cause");

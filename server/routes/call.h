@@ -7,6 +7,10 @@
 /* The request for the library, with the store behind its graph_hash. */
 QordSource call_source(const Call *call);
 
+/* Replies with the JSON that a library function makes of the request. */
+const Reply *call_library(const Call *call,
+                          bool (*answer)(QordJob *, const QordSource *, QordText *));
+
 /* A 200 with the item, a 500, or NULL when the store does not have it. */
 const Reply *call_stored(const Call *call, StoreItem item, const char *key, const char *media_type);
 

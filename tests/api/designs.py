@@ -3,6 +3,7 @@
 import contract
 
 JET_TAGGER = contract.ROOT / "examples" / "jet_tagger.json"
+SC_EXAMPLE = contract.ROOT / "examples" / "spiking_layer.scir"
 
 
 def layer(inputs=64, outputs=32, name="net"):

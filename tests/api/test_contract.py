@@ -28,7 +28,7 @@ class Documents(unittest.TestCase):
         self.assertEqual(served, set(contract.OPERATIONS))
 
     def test_the_parameters_are_the_same_on_both_sides(self):
-        for command in "estimate", "evaluate":
+        for command in "estimate", "evaluate", "import":
             flags = re.findall(r"^  --(\S+)", run_qord(command, "--help").stdout.decode(), re.M)
             taken = {flag.replace("-", "_") for flag in flags} - {"help", "json", "emit"}
             documented = contract.OPERATIONS["POST", f"/{command}"]["parameters"]
@@ -65,10 +65,11 @@ class Served(DaemonTest):
         report = self.daemon.estimate(designs.request(designs.perceptron())).json
         names = {"id": report["id"], "hash": report["graph_hash"], "name": "report.json"}
         bodies = {"/estimate": designs.request(),
-                  "/evaluate": {"graph": designs.perceptron(), "inputs": {"x": [[0, 0]]}}}
+                  "/evaluate": {"graph": designs.perceptron(), "inputs": {"x": [[0, 0]]}},
+                  "/import": designs.SC_EXAMPLE.read_bytes()}
         for method, pattern in contract.OPERATIONS:
             with self.subTest(pattern):
-                url = pattern.format(**names)
+                url = pattern.format(**names) + "?format=scir" * (pattern == "/import")
                 reply = (self.daemon.post(url, bodies[pattern]) if method == "POST"
                          else self.daemon.get(url))
                 self.assertEqual(reply.status, 200, reply)

@@ -1,0 +1,28 @@
+#include <stdlib.h>
+
+#include "cli/local.h"
+
+static void list_flags(Flags *flags) {
+    flags_add(flags, &(QordParameterHelp){"format", "NAME", "scir (default: by the file's name)"},
+              NULL);
+}
+
+static int import_source(QordJob *job, const QordSource *source, const void *context) {
+    (void)context;
+    QordText imported;
+    return qord_import(job, source, &imported) && local_print(imported, NULL) ? EXIT_SUCCESS
+                                                                              : EXIT_ERROR;
+}
+
+static int run(Arguments *arguments) {
+    local_infer_format(arguments);
+    return local_run(arguments, import_source, NULL);
+}
+
+const Command command_import = {
+    .name = "import",
+    .operand = "FILE",
+    .help = "turn SC text into a graph",
+    .list_flags = list_flags,
+    .run = run,
+};
