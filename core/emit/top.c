@@ -1,11 +1,23 @@
 /* The top module: for each unit in turn, its links, its tables, its instance and its fork. */
+#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "emit/emitter.h"
 #include "ops/op.h"
 
 static const List *ports_of(const Emitter *emitter) {
     return &emitter->estimate->interface.ports;
+}
+
+/* A wire may have its module's name, but the linter remarks on it. */
+static bool may_name_a_wire(const char *name) {
+    static const char *const wires[] = {"all_loaded", "begins",   "has_begun",
+                                        "running",    "starting", "unused_starting"};
+    bool is_one = (name[0] == 'u' || name[0] == 'l') && isdigit((unsigned char)name[1]);
+    for (size_t i = 0; i < COUNT_OF(wires); i++)
+        is_one |= strcmp(name, wires[i]) == 0;
+    return is_one;
 }
 
 static void emit_header(Emitter *emitter) {
@@ -17,6 +29,8 @@ static void emit_header(Emitter *emitter) {
          target->part ? target->part : "any", target->clock_mhz);
     emit(emitter, "// Latency %" PRId64 " cycles, interval %" PRId64 " cycles.\n",
          estimate->schedule.latency_cycles, estimate->schedule.interval_cycles);
+    if (may_name_a_wire(emitter->top))
+        emit(emitter, "/* verilator lint_off VARHIDDEN */\n");
     emit(emitter, "module %s (\n    input  logic clk,\n    input  logic rst_n", emitter->top);
     for (int i = 0; i < ports_of(emitter)->count; i++) {
         const Port *port = ports_of(emitter)->items[i];

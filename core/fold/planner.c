@@ -189,6 +189,18 @@ static bool minimize_latency(Planner *planner, int64_t limit_cycles, Score caps)
     return true;
 }
 
+/* The same multipliers, in another shape, may need fewer cycles. */
+static void hasten(Planner *planner, Score caps) {
+    const Plan *plan = &planner->plan;
+    Score multipliers = forest_floor(&planner->forest, plan->interval_cycles);
+    if (multipliers.of[RESOURCE_DSP] == 0)
+        return;
+    int64_t cycles = floor_interval(planner, plan->interval_cycles, &multipliers);
+    caps.of[RESOURCE_DSP] = plan->score.of[RESOURCE_DSP];
+    if (cycles < plan->interval_cycles && find_quickly(planner, cycles, caps))
+        break_ties(planner, cycles, caps);
+}
+
 static bool meet_goal(Planner *planner, int64_t limit_cycles, Score caps) {
     static const int axes[] = {
         [GOAL_DSP] = RESOURCE_DSP, [GOAL_LUT] = RESOURCE_LUT, [GOAL_BRAM] = RESOURCE_BRAM};
@@ -202,6 +214,8 @@ static bool meet_goal(Planner *planner, int64_t limit_cycles, Score caps) {
         break_ties(planner, planner->plan.interval_cycles, caps);
     else
         minimize_figure(planner, axes[goal], limit_cycles, caps);
+    if (goal == GOAL_DSP)
+        hasten(planner, caps);
     return true;
 }
 

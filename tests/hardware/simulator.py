@@ -51,9 +51,12 @@ class Design:
     def __init__(self, request, frames=None, frame_count=FRAMES):
         self.request, self.frames, self.frame_count = request, frames, frame_count
 
+    def estimate(self, folder):
+        return program.estimate(self.request, folder)
+
     def prepare(self, folder):
         self.folder = folder
-        self.report = program.estimate(self.request, folder)
+        self.report = self.estimate(folder)
         self.top, self.ports = self.report["top_module"], self.report["ports"]
         self.nodes = {node["id"]: node for node in self.report["nodes"]}
         self.frames = self.frames or self.arbitrary_frames()

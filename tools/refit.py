@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Refits the LUT coefficients to Yosys, rebuilds qord, and measures it on other designs.
+
+Usage: tools/refit.py [--measure-only]     Needs a configured build folder; see docs/accuracy.md.
+"""
+
+import argparse
+import itertools
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import program
+from grower import PLAIN
+from program import Json
+from random_graphs import GROWERS, random_request
+from random_networks import random_network
+from synthesis import RESOURCES, Measurement, cell_delay_ns, measure
+
+COEFFICIENTS = program.ROOT / "core" / "hardware" / "coefficients.c"
+# One part of each family, in the order of the table in that file.
+PARTS = {"xc7z020": "FAMILY_7SERIES", "U250": "FAMILY_ULTRASCALE_PLUS"}
+FITTED_SEED, MEASURED_SEED = 1000, 9000
+GRAPHS, NETWORKS, TIMED_DESIGNS = 90, 30, 30
+# Synthesis takes about a second for every 100 LUTs.
+MOST_LUTS = 3500
+# Holds a kind of logic that few designs have near its count.
+STIFFNESS = 0.05
+
+Result = TypeVar("Result")
+
+
+def for_each(work: Callable[[Json], Result], requests: list[Json]) -> list[Result]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, requests))
+
+
+def small(requests: Iterator[Json], count: int) -> list[Json]:
+    return list(itertools.islice(
+        (request for request in requests
+         if sum(program.estimate(request)["logic_counts"].values()) < MOST_LUTS), count))
+
+
+def designs(first_seed: int) -> list[Json]:
+    """Every op comes up on both families."""
+    parts = list(PARTS)
+    graphs = (random_request(seed, PLAIN, parts[(seed + seed // len(GROWERS)) % 2])
+              for seed in itertools.count(first_seed))
+    networks = (random_network(seed, parts[seed % 2]) for seed in itertools.count(first_seed))
+    return small(graphs, GRAPHS) + small(networks, NETWORKS)
+
+
+def part_of(request: Json) -> str:
+    target = request["target"]
+    return str(target if isinstance(target, str) else target["sku"])
+
+
+def fit(measurements: list[Measurement]) -> dict[str, float]:
+    """Least squares on the relative error, by coordinate descent. Each round weighs a design down
+    by its error, so that a few odd ones do not set the rule."""
+    shares = [{kind: count / max(item.actual["lut"], 50)
+               for kind, count in item.report["logic_counts"].items()} for item in measurements]
+    wanted = [item.actual["lut"] / max(item.actual["lut"], 50) for item in measurements]
+    factors = dict.fromkeys(shares[0], 1.0)
+    for kind in [kind for kind in factors if kind != "ram"] * 300:
+        errors = [goal - sum(factors[name] * share[name] for name in factors)
+                  for share, goal in zip(shares, wanted)]
+        weights = [1 / (1 + (error / 0.1) ** 2) for error in errors]
+        pull = sum(w * share[kind] * error for w, share, error in zip(weights, shares, errors))
+        mass = sum(w * share[kind] ** 2 for w, share in zip(weights, shares))
+        step = (pull + STIFFNESS * (1 - factors[kind])) / (mass + STIFFNESS)
+        factors[kind] = max(factors[kind] + step, 0.1)
+    return factors
+
+
+def write_coefficients(measurements: list[Measurement]) -> None:
+    rows = ""
+    for part, family in PARTS.items():
+        factors = fit([item for item in measurements if part_of(item.request) == part])
+        cells = "".join(f"        [LOGIC_{kind.upper()}] = {factor:.3f},\n"
+                        for kind, factor in factors.items())
+        rows += f"    [{family}] = {{\n{cells}    }},\n"
+    COEFFICIENTS.write_text(
+        "/* LUTs for each counted unit of logic. tools/refit.py writes this file. */\n"
+        '#include "hardware/tally.h"\n\n// clang-format off\n'
+        f"const double logic_coefficients[FAMILY_COUNT][LOGIC_COUNT] = {{\n{rows}}};\n"
+        "// clang-format on\n")
+
+
+def spread(pairs: list[tuple[float, float]]) -> str:
+    errors = sorted(abs(estimated - actual) / max(actual, 1) for estimated, actual in pairs)
+    return " / ".join(f"{errors[int(share * (len(errors) - 1) + 0.5)]:.1%}"
+                      for share in (0.5, 0.9, 1))
+
+
+def print_row(label: str, reports: list[Json], measurements: list[Measurement]) -> None:
+    cells = [label, str(len(reports))]
+    for resource in RESOURCES:
+        pairs = [(report[f"{resource}_estimated"], item.actual[resource])
+                 for report, item in zip(reports, measurements)]
+        used = [estimated == actual for estimated, actual in pairs if estimated or actual]
+        cells.append(spread(pairs) if resource in ("lut", "ff") else f"{sum(used)} of {len(used)}")
+    print("|", " | ".join(cells), "|")
+
+
+def print_resources(measurements: list[Measurement]) -> None:
+    print("| Model and designs | Count | LUT error | FF error | DSP exact | BRAM exact | URAM exact |")
+    print("|---|--:|---|---|---|---|---|")
+    groups = {"structural, all": measurements,
+              **{f"structural, {part}": [item for item in measurements
+                                         if part_of(item.request) == part] for part in PARTS},
+              "structural, the networks": measurements[GRAPHS:]}
+    for label, group in groups.items():
+        print_row(label, [item.report for item in group], group)
+    print_row("coarse, all", [program.estimate({**item.request, "options": {"model": "coarse"}})
+                              for item in measurements], measurements)
+    exact = sum(all(item.estimated(name) == item.actual[name] for name in RESOURCES[2:])
+                for item in measurements)
+    print(f"\nDSP, BRAM and URAM are all exact in {exact} of {len(measurements)} designs.")
+
+
+def print_timing(requests: list[Json]) -> None:
+    on_7series = [request for request in requests if part_of(request) == "xc7z020"]
+    timed = for_each(cell_delay_ns, on_7series[::len(on_7series) // TIMED_DESIGNS][:TIMED_DESIGNS])
+    pairs = [(report["critical_path_logic_ns"], actual) for report, actual in timed]
+    print(f"\nCell delay, {len(pairs)} designs: error {spread(pairs)}; "
+          f"the longest in Yosys is {max(actual for _, actual in pairs):.1f} ns.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--measure-only", action="store_true", help="leave the coefficients alone")
+    if not parser.parse_args().measure_only:
+        write_coefficients(for_each(measure, designs(FITTED_SEED)))
+        subprocess.run(["cmake", "--build", Path(program.QORD).parent, "--target", "qord"],
+                       check=True, stdout=subprocess.DEVNULL)
+    requests = designs(MEASURED_SEED)
+    print("Errors are the median / the 90th percentile / the worst.\n")
+    print_resources(for_each(measure, requests))
+    print_timing(requests)
+
+
+if __name__ == "__main__":
+    main()
