@@ -2,7 +2,7 @@
 
 enum {
     LUT_PS = 400,         /* a LUT6 takes 127 to 642, by pin */
-    CARRY_ENTRY_PS = 970, /* the LUT, into the chain and out of it */
+    CARRY_ENTRY_PS = 850, /* the LUT, into the chain and out of it */
     CARRY4_PS = 114,
     NET_PS = 550 /* an allowance: no router was run */
 };
@@ -36,6 +36,18 @@ Path path_select(int64_t ways) {
 
 Path path_adder(int bits) {
     return (Path){CARRY_ENTRY_PS + (int)ceil_div(bits, 4) * CARRY4_PS, 1};
+}
+
+Path path_adders(int count, int bits) {
+    Path path = count > 0 ? path_adder(bits) : (Path){0};
+    for (int i = 1; i < count; i++)
+        path = path_then(path, path_adder(4));
+    return path;
+}
+
+Path path_counter(int64_t count) {
+    return path_then(path_then(PATH_REGISTER, path_gate(ceil_log2(count))),
+                     path_then(path_luts(1), PATH_RESET));
 }
 
 Path path_fit(Type from, Type to, Fit fit) {

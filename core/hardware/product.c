@@ -47,17 +47,30 @@ int64_t product_dsps(const Product *product, Family family) {
     return product->in_dsp ? dsps_for(signed_bits(product->a), signed_bits(product->b), family) : 0;
 }
 
+bool product_holds_operands(const Product *product, Family family) {
+    return family == FAMILY_7SERIES && product->in_dsp;
+}
+
 bool product_absorbs(const Product *product, Family family) {
     return family == FAMILY_7SERIES && product_dsps(product, family) == 1;
 }
 
-static void tally_in_dsps(Tally *tally, int64_t dsps, int bits, int stages) {
-    bool absorbs = tally->family == FAMILY_7SERIES;
+/* The limbs of the wide operand are added up for each limb of the narrow one, and then those sums.
+ * On 7-series, pairs of limbs add up along the DSPs' own cascade, whose last register holds all
+ * but the first limb. */
+static void tally_in_dsps(Tally *tally, int a_bits, int b_bits, int bits, int stages) {
+    int64_t dsps = dsps_for(a_bits, b_bits, tally->family);
+    int64_t narrow_limbs = limbs(min_int(a_bits, b_bits), NARROW_PORT_BITS);
+    int upper_bits = max_int(bits - LIMB_BITS, 0), held_bits = bits;
+    int64_t adder_bits =
+        (dsps - narrow_limbs) * max_int(a_bits, b_bits) + (narrow_limbs - 1) * upper_bits;
+    if (tally->family == FAMILY_7SERIES) {
+        adder_bits = (dsps - 1) / 2 * upper_bits;
+        held_bits = dsps > 2 ? bits : LIMB_BITS * (int)(dsps - 1);
+    }
     tally->dsp += dsps;
-    /* On 7-series, pairs of limbs add up along the DSPs' own cascade. */
-    int64_t adders = absorbs ? (dsps - 1) / 2 : dsps - 1;
-    tally->logic[LOGIC_ADDER] += (double)adders * max_int(bits - LIMB_BITS, 0);
-    tally->ff += bits * max_int(stages - (absorbs && dsps == 1), 0);
+    tally->logic[LOGIC_ADDER] += (double)adder_bits;
+    tally->ff += stages ? held_bits + bits * (stages - 1) : 0;
 }
 
 /* `rows` has a bit for each row that can be other than zero. Only the first level of adders has
@@ -67,7 +80,7 @@ static void tally_rows(Tally *tally, const Product *product, uint64_t rows, bool
     int row_bits = product->a.bits + (product->b.is_signed && !product->a.is_signed);
     int in_tree = min_int(product->stages, levels), sum_bits = rows ? row_bits : 0;
     if (count == 1 && gated)
-        tally->logic[LOGIC_PRODUCT] += product->stages ? 0 : row_bits;
+        tally->logic[LOGIC_PRODUCT] += row_bits;
     for (int level = 1; level <= levels; level++) {
         int span = 1 << level;
         for (int first = 0; first < count; first += span) {
@@ -90,7 +103,7 @@ static void tally_rows(Tally *tally, const Product *product, uint64_t rows, bool
 void tally_product(Tally *tally, const Product *product, int64_t copies) {
     Tally one = {tally->family};
     if (product->in_dsp)
-        tally_in_dsps(&one, product_dsps(product, tally->family),
+        tally_in_dsps(&one, signed_bits(product->a), signed_bits(product->b),
                       type_of_product(product->a, product->b).bits, product->stages);
     else
         tally_rows(&one, product, UINT64_MAX >> (64 - rows_of(product->b)), true);
@@ -118,18 +131,25 @@ void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int
     else if (raw > 0 && (raw & (raw - 1)) == 0)
         one.ff += product->a.bits * product->stages;
     else if (raw != 0)
-        tally_in_dsps(&one, dsps_for(signed_bits(product->a), word_bits, tally->family), bits,
-                      product->stages);
+        tally_in_dsps(&one, signed_bits(product->a), word_bits, bits, product->stages);
     tally_add(tally, &one, copies);
 }
 
 Path product_path(const Product *product, Family family) {
-    int bits = product->a.bits + product->b.bits;
-    Path path = product->in_dsp ? PATH_DSP : path_luts(1);
-    int levels = ceil_log2(product->in_dsp ? product_dsps(product, family) : rows_of(product->b));
-    int unregistered = product->in_dsp ? 0 : max_int(min_int(product->stages, levels) - 1, 0);
-    for (int level = 0; level < levels - unregistered; level++)
-        path =
-            path_then(path, path_adder(product->in_dsp ? bits - LIMB_BITS : product->a.bits + 2));
-    return path;
+    int64_t dsps = product_dsps(product, family);
+    if (!product->in_dsp) {
+        int levels = ceil_log2(rows_of(product->b));
+        int before_register = levels - max_int(min_int(product->stages, levels) - 1, 0);
+        return levels ? path_adders(before_register, product->a.bits + 2) : path_luts(1);
+    }
+    if (dsps == 1)
+        return product->stages ? PATH_DSP_IN : PATH_DSP;
+    int upper_bits = product->a.bits + product->b.bits - LIMB_BITS;
+    return path_then(PATH_DSP, dsps == 2 && family == FAMILY_7SERIES
+                                   ? PATH_DSP_CASCADE
+                                   : path_adders(ceil_log2(dsps), upper_bits));
+}
+
+Path product_departure(const Product *product, Family family) {
+    return product_dsps(product, family) == 1 ? PATH_DSP_OUT : PATH_REGISTER;
 }

@@ -18,13 +18,17 @@ bool product_by_word_wants_dsp(Multiplier choice, Type a, Type b, int64_t word);
 /* The stages that keep it within the default clocks. */
 int product_stages(Type b, bool in_dsp);
 int64_t product_dsps(const Product *product, Family family);
-/* Whether the registers around it, and one adder after it, go inside its DSP. */
+/* Whether the registers before it go inside its DSPs. */
+bool product_holds_operands(const Product *product, Family family);
+/* Whether one adder after it, and that adder's register, go inside its DSP too. */
 bool product_absorbs(const Product *product, Family family);
 void tally_product(Tally *tally, const Product *product, int64_t copies);
 /* The same where b is a fixed word, which synthesis folds in. */
 void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int64_t copies);
 /* From its operands to its first register, or to its result when it has no stages. */
 Path product_path(const Product *product, Family family);
+/* From its last register to its result. */
+Path product_departure(const Product *product, Family family);
 
 /* The rows that a fixed word leaves of a multiplier in LUTs. */
 int set_bits(Type type, int64_t word);

@@ -25,6 +25,7 @@ module qord_convert #(
   qord_pipeline #(.STAGES(1)) pipeline (
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[1];
+  localparam logic [X_BITS-1:0] KEPT = {X_BITS{1'b1}} >> (RECTIFY && X_SIGNED);
 
   for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
     for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
@@ -32,9 +33,9 @@ module qord_convert #(
       wire [X_BITS-1:0] lane = x[i*X_BITS+:X_BITS];
       wire is_negative = X_SIGNED && lane[X_BITS-1];
       qord_fit #(
-          .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
+          .IN_BITS(X_BITS), .IN_SIGNED(X_SIGNED && !ABSOLUTE && !RECTIFY), .SHIFT(SHIFT), .OUT_BITS(OUT_BITS),
           .OUT_SIGNED(OUT_SIGNED), .NEAREST(NEAREST), .WRAP(WRAP)
-      ) fit (.in(ABSOLUTE && is_negative ? -lane : lane), .out(fitted));
+      ) fit (.in(ABSOLUTE && is_negative ? -lane : lane & KEPT), .out(fitted));
       always_ff @(posedge clk)
         if (advance[0] && RECTIFY && is_negative) out[i*OUT_BITS+:OUT_BITS] <= '0;
         else if (advance[0]) out[i*OUT_BITS+:OUT_BITS] <= fitted;

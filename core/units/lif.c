@@ -100,17 +100,18 @@ static void tally_lane(Tally *lane, const Unit *unit, Stages stages) {
     const Lif *lif = unit->detail;
     Type type = lif->neuron.type;
     int wait_bits = wait_bits_of(lif);
+    int sum_bits = fit_read_bits(lif->sum, type, lif->neuron.fit);
     tally_factor(lane, lif->decay, stages.multiply, &unit->operands[LEAK]);
     tally_factor(lane, lif->drive, stages.multiply, &unit->operands[GAIN]);
     /* The bits that the shifts drop need no register. */
     if (stages.multiply > 0 && lane->ff > 0)
         lane->ff *= 1 - (double)max_int(min_int(lif->drive.b.fraction, type.bits), 0) /
                             (type.bits + lif->drive.b.bits);
-    lane->ff += (product_absorbs(&lif->drive, lane->family) ? 0 : type.bits) +
-                type.bits * stages.multiply + lif->sum.bits * stages.sum + 1 +
+    lane->ff += (product_holds_operands(&lif->drive, lane->family) ? 0 : type.bits) +
+                type.bits * stages.multiply + sum_bits * stages.sum + 1 +
                 wait_bits * (stages.multiply + stages.sum) +
                 (lif->has_noise ? type.bits * (stages.multiply + 1) : 0);
-    lane->logic[LOGIC_ACCUMULATOR] += lif->sum.bits * (lif->has_noise ? 5 : 3);
+    lane->logic[LOGIC_ACCUMULATOR] += sum_bits * (lif->has_noise ? 4.5 : 2.5);
     lane->logic[LOGIC_FIT] += type.bits / 2.0 + 2 * wait_bits + 2;
     tally_fit(lane, 1, lif->sum, type, lif->neuron.fit);
 }
@@ -123,7 +124,7 @@ static void lif_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     for (int i = LEAK; i <= GAIN; i++) {
         const Operand *factor = &unit->operands[i];
         if (!table_is_fixed(factor, lanes) &&
-            !product_absorbs(i == LEAK ? &lif->decay : &lif->drive, tally->family))
+            !product_holds_operands(i == LEAK ? &lif->decay : &lif->drive, tally->family))
             tally->ff += (double)(factor->access == ACCESS_SCALAR ? 1 : lanes.out) *
                          factor->value.stream.type.bits;
     }
@@ -142,11 +143,10 @@ static Path lif_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
         longest = path_longer(longest, arrivals[i]);
 
     Path path =
-        path_then(memory_output_path(state, state_storage(unit, fold)), path_luts(state.depth > 1));
-    path =
-        path_then(path_then(path, path_adder(type.bits)), product_path(&decay, unit_family(unit)));
+        path_then(memory_output_path(state, state_storage(unit, fold)), path_adder(type.bits));
+    path = path_then(path, product_path(&decay, unit_family(unit)));
     longest = path_longer(longest, path);
-    path = path_then(stages.multiply ? PATH_REGISTER : path,
+    path = path_then(stages.multiply ? product_departure(&decay, unit_family(unit)) : path,
                      path_then(path_luts(1 + lif->has_noise), path_adder(lif->sum.bits)));
     longest = path_longer(longest, path);
     path = path_then(stages.sum ? PATH_REGISTER : path, path_fit(lif->sum, type, lif->neuron.fit));

@@ -9,6 +9,7 @@
 #include "units/add.h"
 
 enum { X, W, BIAS };
+enum { DSP_SUM_BITS = 48 };
 
 typedef struct {
     Product product;
@@ -35,11 +36,17 @@ static int matrix_latency(const Unit *unit, Lanes lanes) {
 static void tally_trees(Tally *tally, const Matrix *matrix, Lanes lanes) {
     int bits = matrix->term.bits;
     if (product_absorbs(&matrix->product, tally->family) && lanes.in > 1) {
-        tally->ff += (double)(lanes.out * (lanes.in % 2) * bits);
         tally_sum_tree(tally, lanes.out, ceil_div(lanes.in, 2), bits + 1);
     } else {
         tally_sum_tree(tally, lanes.out, lanes.in, bits);
     }
+}
+
+/* With no adder tree in between, the adder that a DSP absorbs is the accumulator. */
+static bool accumulates_in_dsp(const Unit *unit, Lanes lanes) {
+    const Matrix *matrix = unit->detail;
+    return lanes.in == 1 && product_absorbs(&matrix->product, unit_family(unit)) &&
+           matrix->total.bits <= DSP_SUM_BITS && matrix->total.fraction == matrix->term.fraction;
 }
 
 static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
@@ -52,7 +59,9 @@ static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
     int bits =
         fit.overflow == OVERFLOW_WRAP ? min_int(total.bits, dropped + out_bits + 1) : total.bits;
     double copies = (double)lanes.out;
-    if (unit_in_steps(unit, lanes) > 1) {
+    if (accumulates_in_dsp(unit, lanes)) {
+        tally->ff += 1;
+    } else if (unit_in_steps(unit, lanes) > 1) {
         tally->logic[LOGIC_ACCUMULATOR] += copies * 2 * bits;
         tally->ff += copies * bits + 1;
     } else {
@@ -73,7 +82,7 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
         tally_add(tally, &matrix->lane, lanes.in * lanes.out);
         tally_trees(tally, matrix, lanes);
     }
-    if (!product_absorbs(&matrix->product, tally->family)) {
+    if (!product_holds_operands(&matrix->product, tally->family)) {
         tally->ff +=
             (double)(lanes.in * (is_depthwise(unit) ? lanes.out : 1)) * operand_live_bits(unit, X);
         if (unit->operands[W].value.source)
@@ -87,11 +96,16 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
 
 static Path matrix_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
     const Matrix *matrix = unit->detail;
+    (void)fold;
     Path weight = unit->operands[W].value.source ? PATH_REGISTER : arrivals[W];
     Path path = path_longer(arrivals[X], arrivals[W]);
     path = path_longer(path, path_then(weight, product_path(&matrix->product, unit_family(unit))));
-    Path start = path_then(arrivals[BIAS], path_luts(unit_in_steps(unit, fold->lanes) > 1));
-    path = path_longer(path, path_then(start, path_adder(matrix->total.bits)));
+    Path first_sum = product_absorbs(&matrix->product, unit_family(unit))
+                         ? PATH_DSP_CASCADE
+                         : path_adder(matrix->term.bits);
+    path = path_longer(
+        path, path_then(product_departure(&matrix->product, unit_family(unit)), first_sum));
+    path = path_longer(path, path_then(arrivals[BIAS], path_adder(matrix->total.bits)));
     Path fit = path_fit(matrix->total, unit->result.type, unit->fit);
     return path_longer(path, path_then(PATH_REGISTER, fit));
 }
@@ -142,24 +156,37 @@ static void tally_fixed_products(Tally *tally, const Product *product, const Val
     }
 }
 
-/* Zero weights leave holes in a tree. `bits` holds each node's width, or 0 where it is gone. */
-static void tally_fixed_tree(Tally *tally, const Product *product, const int64_t *row,
-                             int64_t count, int64_t *bits) {
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t size =
-            product->b.is_signed && row[i] < 0 ? 0 - (uint64_t)row[i] : (uint64_t)row[i];
-        bits[i] = size ? product->a.bits + 64 - __builtin_clzll(size) : 0;
-    }
-    bool absorbed = product_absorbs(product, tally->family);
-    for (; count > 1; count = (count + 1) / 2, absorbed = false) {
+/* The bits of a term that can vary. A term that is always zero has none. */
+typedef struct {
+    int low, high;
+    bool is_in_dsp;
+} Span;
+
+static Span span_of_product(const Product *product, int64_t word, Family family) {
+    bool is_negative = product->b.is_signed && word < 0;
+    uint64_t size = is_negative ? 0 - (uint64_t)word : (uint64_t)word;
+    if (size == 0)
+        return (Span){0};
+    bool is_shift = !is_negative && (size & (size - 1)) == 0;
+    bool is_in_dsp = product->in_dsp && !is_shift;
+    return (Span){is_in_dsp ? 0 : __builtin_ctzll(size),
+                  product->a.bits + 64 - __builtin_clzll(size) - is_shift,
+                  is_in_dsp && product_absorbs(product, family)};
+}
+
+/* Zero weights leave holes in a tree, and even ones leave low bits that pass an adder by. */
+static void tally_fixed_tree(Tally *tally, Span *spans, int64_t count) {
+    for (; count > 1; count = (count + 1) / 2) {
         for (int64_t n = 0; 2 * n < count; n++) {
-            int64_t left = bits[2 * n], right = 2 * n + 1 < count ? bits[2 * n + 1] : 0;
-            bool adds = left && right;
-            bits[n] = max_i64(left, right) + adds;
-            if (adds && absorbed)
+            Span left = spans[2 * n], right = 2 * n + 1 < count ? spans[2 * n + 1] : (Span){0};
+            bool adds = left.high && right.high;
+            Span sum = {adds ? min_int(left.low, right.low) : left.low + right.low,
+                        max_int(left.high, right.high) + adds};
+            spans[n] = sum;
+            if (left.is_in_dsp || right.is_in_dsp)
                 continue;
-            tally->logic[LOGIC_ADDER] += adds ? (double)bits[n] - 1 : 0;
-            tally->ff += (double)bits[n];
+            tally->logic[LOGIC_ADDER] += adds ? sum.high - 1 - max_int(left.low, right.low) : 0;
+            tally->ff += sum.high - sum.low;
         }
     }
 }
@@ -168,19 +195,21 @@ static bool tally_fixed_weights(Job *job, const Unit *unit, Matrix *matrix) {
     const Value *w = &unit->operands[W].value;
     Product product = {operand_type(unit, X), w->stream.type, matrix->product.in_dsp,
                        matrix->product.stages};
-    int64_t *scratch = JOB_NEW(job, int64_t, max_i64(w->stream.rows, w->stream.length));
-    if (!scratch)
+    int64_t inputs = w->stream.length, *column = JOB_NEW(job, int64_t, w->stream.rows);
+    Span *spans = JOB_NEW(job, Span, inputs);
+    if (!column || !spans)
         return false;
     matrix->fixed.family = unit_family(unit);
-    tally_fixed_products(&matrix->fixed, &product, w, !is_depthwise(unit), scratch);
-    for (int64_t o = 0; o < w->stream.rows; o++)
-        tally_fixed_tree(&matrix->fixed, &product, w->words + o * w->stream.length,
-                         w->stream.length, scratch);
+    tally_fixed_products(&matrix->fixed, &product, w, !is_depthwise(unit), column);
+    for (int64_t o = 0; o < w->stream.rows; o++) {
+        for (int64_t i = 0; i < inputs; i++)
+            spans[i] = span_of_product(&product, w->words[o * inputs + i], unit_family(unit));
+        tally_fixed_tree(&matrix->fixed, spans, inputs);
+    }
     return true;
 }
 
-/* Each lane has a multiplier and, unless its DSP swallows that, the adder that takes its product.
- * A lone lane may have no adder, but there are few of those. */
+/* Each lane has a multiplier. One LUT is taken off, since costs are rounded for the whole unit. */
 static Resources lane_floor(const Matrix *matrix) {
     Resources floor = tally_resources(&matrix->lane);
     floor.of[RESOURCE_LUT] = max_i64(floor.of[RESOURCE_LUT] - 1, 0);

@@ -44,7 +44,7 @@ static void multiply_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     double unread = (double)lanes.out * (exact.bits - fit_read_bits(exact, out, unit->fit));
     products.ff = products.ff > unread ? products.ff - unread : 0;
     tally_add(tally, &products, 1);
-    for (int i = A; i <= B && !product_absorbs(product, tally->family); i++)
+    for (int i = A; i <= B && !product_holds_operands(product, tally->family); i++)
         tally->ff += (double)operand_register_bits(&unit->operands[i], lanes);
     /* A DSP has room for the result's register too, if only wires lead to that. */
     if (products.dsp < lanes.out || !product_absorbs(product, tally->family) ||
@@ -55,10 +55,11 @@ static void multiply_tally(Tally *tally, const Unit *unit, Lanes lanes) {
 
 static Path multiply_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
     (void)fold;
-    const Multiply *multiply = unit->detail;
-    Path inner = path_longer(product_path(&multiply->product, unit_family(unit)),
-                             path_fit(exact_type(unit), unit->result.type, unit->fit));
-    return path_longer(path_longer(arrivals[A], arrivals[B]), path_then(PATH_REGISTER, inner));
+    const Product *product = &((const Multiply *)unit->detail)->product;
+    Path before = path_then(PATH_REGISTER, product_path(product, unit_family(unit)));
+    Path after = path_then(product_departure(product, unit_family(unit)),
+                           path_fit(exact_type(unit), unit->result.type, unit->fit));
+    return path_longer(path_longer(arrivals[A], arrivals[B]), path_longer(before, after));
 }
 
 static void multiply_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {

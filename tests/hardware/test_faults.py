@@ -47,7 +47,7 @@ class Counts(HardwareTest):
     def test_finn_plus_32_and_hls4ml_485_need_no_divisors(self):
         for inputs, most_cycles, expected in (64, 64, (64, 64)), (593, 100, (384, 99)):
             report = program.estimate(
-                layer(inputs, 64).request(minimize="dsp", max_interval_cycles=most_cycles))
+                layer(inputs, 64).request("U250", minimize="dsp", max_interval_cycles=most_cycles))
             self.assertEqual((report["dsp_estimated"], report["interval_cycles"]), expected)
 
 
