@@ -128,6 +128,8 @@ def print_timing(requests: list[Json]) -> None:
     pairs = [(report["critical_path_logic_ns"], actual) for report, actual in timed]
     print(f"\nCell delay, {len(pairs)} designs: error {spread(pairs)}; "
           f"the longest in Yosys is {max(actual for _, actual in pairs):.1f} ns.")
+    meeting = sum(program.estimate(request)["meets_timing"] for request in requests)
+    print(f"With routing, {meeting} of {len(requests)} are estimated to meet their default clock.")
 
 
 def main() -> None:

@@ -102,4 +102,6 @@ def cell_delay_ns(request: Json) -> tuple[Json, float]:
             synth_xilinx -family xc7 -top {top} -flatten -noiopad -nowidelut -abc9
             read_verilog -lib -specify -overwrite +/xilinx/cells_sim.v
             tee -o timing.log sta""", "timing.log")
-    return report, int(re.findall(r"Latest arrival time in '\w+' is (\d+)", log)[0]) / 1000
+    arrival = re.findall(r"Latest arrival time in '\w+' is (\d+)", log)[0]
+    clock = re.findall(r"(\d+) \S+ \(BUFG", log.partition("Arrival histogram")[0])
+    return report, (int(arrival) - sum(map(int, clock))) / 1000

@@ -4,9 +4,9 @@
 #include "hardware/table.h"
 
 static void offer(CriticalPath *critical, Path path, const Unit *unit) {
-    Path longer = path_longer(critical->path, path);
-    if (!critical->node || longer.cell_ps != critical->path.cell_ps)
-        *critical = (CriticalPath){longer, unit->node};
+    if (path.routed_ps > critical->path.routed_ps)
+        critical->node = unit->node;
+    critical->path = path_longer(critical->path, path);
 }
 
 /* Fills in when each operand arrives. `departures` has that for each unit's result. */
@@ -29,6 +29,7 @@ static void trace_unit(const Unit *unit, const Fold *fold, const Schedule *sched
         offer(critical,
               memory_read_path(unit_memory_shape(unit, m, fold->lanes), (Storage)fold->storage[m]),
               unit);
+    offer(critical, path_counter(unit_frame_cycles(unit, fold->lanes)), unit);
     if (unit->kind->path)
         offer(critical, unit->kind->path(unit, fold, arrivals), unit);
     departures[unit->index] = unit_latency(unit, fold->lanes) ? PATH_REGISTER : arrivals[0];
@@ -59,7 +60,9 @@ bool find_critical_path(const Design *design, const Fold *folds, const Schedule 
     for (int i = count - 1; i >= 0; i--) {
         const Unit *unit = design_unit(design, i);
         widths[i] = ready_width(unit, folds[i].lanes, schedule, widths);
-        offer(critical, path_then(path_then(PATH_REGISTER, path_gate(widths[i])), path_luts(1)),
+        offer(critical,
+              path_then(path_then(PATH_REGISTER, path_gate(widths[i])),
+                        path_then(path_luts(1), PATH_RESET)),
               unit);
     }
     return true;

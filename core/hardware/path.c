@@ -3,24 +3,19 @@
 enum {
     LUT_PS = 400,         /* a LUT6 takes 127 to 642, by pin */
     CARRY_ENTRY_PS = 850, /* the LUT, into the chain and out of it */
-    CARRY4_PS = 114,
-    NET_PS = 550 /* an allowance: no router was run */
+    CARRY4_PS = 114
 };
 
 /* Yosys has no delays for UltraScale+. This ratio is that of the families' default clocks. */
 static const double family_scales[FAMILY_COUNT] = {
     [FAMILY_7SERIES] = 1.0, [FAMILY_ULTRASCALE_PLUS] = 0.4};
 
-static int routed_ps(Path path) {
-    return path.cell_ps + path.nets * NET_PS;
-}
-
 Path path_longer(Path a, Path b) {
-    return routed_ps(b) > routed_ps(a) ? b : a;
+    return (Path){max_int(a.cell_ps, b.cell_ps), max_int(a.routed_ps, b.routed_ps)};
 }
 
 Path path_luts(int levels) {
-    return (Path){levels * LUT_PS, levels};
+    return PATH(levels * LUT_PS, levels);
 }
 
 Path path_gate(int64_t inputs) {
@@ -35,7 +30,7 @@ Path path_select(int64_t ways) {
 }
 
 Path path_adder(int bits) {
-    return (Path){CARRY_ENTRY_PS + (int)ceil_div(bits, 4) * CARRY4_PS, 1};
+    return PATH(CARRY_ENTRY_PS + (int)ceil_div(bits, 4) * CARRY4_PS, 1);
 }
 
 Path path_adders(int count, int bits) {
@@ -66,5 +61,5 @@ double path_cell_ns(Path path, Family family) {
 }
 
 double path_ns(Path path, Family family) {
-    return routed_ps(path) * family_scales[family] / 1000;
+    return path.routed_ps * family_scales[family] / 1000;
 }

@@ -5,23 +5,27 @@
 #include "graph/type.h"
 #include "target/target.h"
 
+/* Of a set of paths: the longest through cells alone, and the longest with routing. */
 typedef struct {
-    int cell_ps;
-    int nets; /* that cross general routing */
+    int cell_ps, routed_ps;
 } Path;
 
-#define PATH_REGISTER ((Path){303, 1})
-#define PATH_BLOCK_RAM ((Path){2454, 1})
+/* For each net that crosses general routing. It is an allowance: no router was run. */
+enum { NET_PS = 550 };
+#define PATH(cell_ps, nets) ((Path){(cell_ps), (cell_ps) + NET_PS * (nets)})
+
+#define PATH_REGISTER PATH(303, 1)
+#define PATH_BLOCK_RAM PATH(2454, 1)
 /* Into a register's reset pin, which needs its signal earlier than the others. */
-#define PATH_RESET ((Path){404, 0})
+#define PATH_RESET PATH(404, 0)
 /* Through a DSP; up to its product register; from there out; and from one DSP into the next. */
-#define PATH_DSP ((Path){2952, 1})
-#define PATH_DSP_IN ((Path){1285, 0})
-#define PATH_DSP_OUT ((Path){1671, 1})
-#define PATH_DSP_CASCADE ((Path){1025, 0})
+#define PATH_DSP PATH(2952, 1)
+#define PATH_DSP_IN PATH(1285, 0)
+#define PATH_DSP_OUT PATH(1671, 1)
+#define PATH_DSP_CASCADE PATH(1025, 0)
 
 static inline Path path_then(Path first, Path second) {
-    return (Path){first.cell_ps + second.cell_ps, first.nets + second.nets};
+    return (Path){first.cell_ps + second.cell_ps, first.routed_ps + second.routed_ps};
 }
 
 Path path_longer(Path a, Path b);

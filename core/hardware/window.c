@@ -158,7 +158,7 @@ Path window_output_path(const Link *link, const Window *window) {
 
 Path window_path(const Link *link, const Operand *operand, MemoryShape ring) {
     int ahead = ahead_bits(link, operand->window), address_bits = ceil_log2(link->depth);
-    Path moving = path_then(path_then(PATH_REGISTER, path_gate(ahead + 6)), path_luts(1));
+    Path moving = path_then(PATH_REGISTER, path_gate(ahead + 6));
     Path reading = path_then(memory_read_path(ring, link->storage), path_adder(address_bits));
     return path_longer(path_then(moving, path_adder(ahead)),
                        path_then(reading, path_luts(link->row_words > 1)));

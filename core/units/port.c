@@ -15,9 +15,9 @@ Value port_add(Design *design, const Node *node, const Operand *operand) {
 }
 
 static Path port_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
-    Path counting =
-        path_then(PATH_REGISTER, path_adder(ceil_log2(unit_frame_beats(unit, fold->lanes))));
-    return unit->operand_count ? path_longer(counting, arrivals[0]) : counting;
+    (void)unit;
+    (void)fold;
+    return arrivals[0];
 }
 
 static void source_tally(Tally *tally, const Unit *unit, Lanes lanes) {
