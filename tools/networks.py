@@ -5,7 +5,6 @@ Run as a program, it prints the table of docs/folding.md.
 """
 
 import json
-import time
 
 import program
 from builder import Q8_8, Builder
@@ -34,14 +33,12 @@ def request_for(network: Json) -> Json:
 
 
 def main() -> None:
-    print("| Network | Cycles | qord | Published | FINN's `SetFolding` | Time, ms |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Network | Cycles | qord | FINN, as published | FINN's `SetFolding` |")
+    print("|---|--:|--:|--:|--:|")
     for network in NETWORKS:
-        started = time.monotonic()
-        report = program.estimate(request_for(network))
-        cells = [network["network"], network["max_cycles"], report["dsp_estimated"],
-                 network.get("published_lanes", ""), network.get("finn_set_folding_lanes", ""),
-                 round(1000 * (time.monotonic() - started))]
+        cells = [network["network"], network["max_cycles"],
+                 program.estimate(request_for(network))["dsp_estimated"],
+                 network.get("published_lanes", "-"), network.get("finn_set_folding_lanes", "-")]
         print("|", " | ".join(map(str, cells)), "|")
 
 

@@ -190,8 +190,8 @@ def grow_attention(graph: Grower, op: str) -> None:
     x = graph.main(lambda value: value.size < 50, (graph.chance.randint(1, 4), graph.length()))
     keys = graph.side((graph.chance.randint(1, 6), x.row), at_run_time=0.5)
     values = graph.side((keys.shape[0], graph.chance.randint(1, 6)), at_run_time=0.5)
-    graph.result(op, [x, keys, values], (*x.shape[:-1], values.row), **graph.fit(),
-                 **({"dim_k": 64} if graph.odd() else {}))
+    fields: Json = {**graph.fit(), **({"dim_k": 64} if graph.odd() else {})}
+    graph.result(op, [x, keys, values], (*x.shape[:-1], values.row), **fields)
 
 
 GROWERS: dict[str, Callable[[Grower, str], None]] = {
