@@ -67,7 +67,8 @@ class Builder:
     def node(self, op: str, inputs: list[Tensor], shape: Shape, number: Format,
              **fields: Any) -> Tensor:
         """The shape and the type are written out, so qord checks them against its own rules."""
-        node: Json = {"id": f"{op}{len(self.nodes)}", "op": op, "inputs": [item.id for item in inputs],
+        node: Json = {"id": f"{op}{len(self.nodes)}", "op": op,
+                      "inputs": [item.id for item in inputs],
                 "shape": list(shape), "type": str(number), **fields}
         self.nodes.append(node)
         return Tensor(node["id"], shape, number)

@@ -15,7 +15,8 @@ class Network(Builder):
         spread = 2 ** self.weight.fraction * max(math.sqrt(2 / math.prod(shape[1:] or (50,))), 0.3)
         words = [round(self.chance.gauss(0, spread)) for _ in range(math.prod(shape))]
         return self.constant(shape, self.weight,
-                             [min(max(word, self.weight.least), self.weight.most) for word in words])
+                             [min(max(word, self.weight.least), self.weight.most)
+                              for word in words])
 
     def apply(self, op: str, x: Tensor) -> Tensor:
         return self.node(op, [x], x.shape, self.number)
@@ -50,7 +51,8 @@ def random_network(seed: int, target: str) -> Json:
     else:
         x = net.input((chance.randint(4, 100),), net.number)
         for _ in range(chance.randint(0, 2)):
-            x = net.apply(chance.choice(["relu"] * 4 + ["tanh"]), net.layer(x, chance.randint(4, 40)))
+            x = net.apply(chance.choice(["relu"] * 4 + ["tanh"]),
+                          net.layer(x, chance.randint(4, 40)))
     x = net.layer(x, chance.randint(2, 10))
     net.output(net.apply("softmax", x) if chance.random() < 0.15 else x)
     return net.request({"sku": target, "budget": {"dsp": chance.randint(4, 24),

@@ -107,7 +107,7 @@ def print_row(label: str, reports: list[Json], measurements: list[Measurement]) 
 
 
 def print_resources(measurements: list[Measurement]) -> None:
-    print("| Model and designs | Count | LUT error | FF error | DSP exact | BRAM exact | URAM exact |")
+    print("| Model, designs | Count | LUT error | FF error | DSP exact | BRAM exact | URAM exact |")
     print("|---|--:|---|---|---|---|---|")
     groups = {"structural, all": measurements,
               **{f"structural, {part}": [item for item in measurements

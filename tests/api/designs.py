@@ -1,5 +1,7 @@
 """Requests small enough to work out on paper. Each call returns a fresh one, to be edited."""
 
+import json
+
 import contract
 
 JET_TAGGER = contract.ROOT / "examples" / "jet_tagger.json"
@@ -48,6 +50,10 @@ def residual():
         {"id": "y", "op": "output", "inputs": ["sum"]},
     ]
     return graph
+
+
+def cnn():
+    return json.loads((contract.ROOT / "examples" / "small_cnn_shape.json").read_bytes())["graph"]
 
 
 def request(graph=None, target="ZU3EG", **fields):

@@ -69,7 +69,7 @@ class Estimate(DaemonTest):
         self.assertEqual(self.daemon.estimate(designs.request(pinned)).body, by_hash.body)
 
     def test_the_stored_graph_has_the_same_hash(self):
-        for graph in designs.perceptron(), designs.spiking(4, 3), designs.residual():
+        for graph in designs.perceptron(), designs.spiking(4, 3), designs.residual(), designs.cnn():
             first = self.daemon.estimate(designs.request(graph))
             stored = self.daemon.get(f"/graphs/{first.json['graph_hash']}").json
             self.assertEqual(self.daemon.estimate(designs.request(stored)).body, first.body)
@@ -119,6 +119,17 @@ class Hardware(DaemonTest):
         self.assertEqual({port["signal"] for port in report["ports"]}, {"s_axis_x", "m_axis_y"})
         for wire in "s_axis_x_tdata", "s_axis_x_tready", "m_axis_y_tlast":
             self.assertIn(wire, sv)
+
+    def test_every_kind_of_target_has_its_sv(self):
+        for target in ("generic", "pynq-z2", "xc7z020clg484-1", "U280",
+                       {"sku": "generic", "family": "7series"},
+                       {"sku": "ZU3EG", "clock_mhz": 333.3,
+                        "budget": {"bram_36k": 0.5, "ff": None}},
+                       {"family": "ultrascale+", "part": "xcau10p-ffvb676-1-e"}):
+            with self.subTest(target):
+                report = self.daemon.estimate(designs.request(designs.layer(2, 2), target)).json
+                header = self.daemon.get(f"/reports/{report['id']}/sv").body.splitlines()[1]
+                self.assertIn(report["target_name"], header.decode())
 
     def test_the_bundle_holds_the_sv_and_no_time_or_owner(self):
         report = self.daemon.estimate(designs.request(designs.layer(4, 4))).json

@@ -32,7 +32,8 @@ class Bundle(HardwareTest):
         command = build_simulation(self.folder, "taken_away_tb", sources)
         passed, output = self.simulate(command)
         self.assertTrue(passed, output)
-        self.assertIn(f"PASS: latency {report['latency_cycles']} cycles, interval 16 cycles", output)
+        self.assertIn(f"PASS: latency {report['latency_cycles']} cycles, interval 16 cycles",
+                      output)
 
         vectors = self.folder / f"{report['ports'][1]['name']}.vectors.mem"
         *beats, last = vectors.read_text().split()
@@ -43,9 +44,11 @@ class Bundle(HardwareTest):
 
     def test_the_files_name_the_target(self):
         program.estimate(request({"sku": "U280", "clock_mhz": 320}), self.folder)
-        sv, xdc, tcl = ((self.folder / f"taken_away.{end}").read_text() for end in ("sv", "xdc", "tcl"))
+        sv, xdc, tcl = ((self.folder / f"taken_away.{end}").read_text()
+                        for end in ("sv", "xdc", "tcl"))
         self.assertRegex(sv.splitlines()[1], "^// Target: .*U280, part xcu280-.*320 MHz")
-        for attribute in 'use_dsp = "yes"', *(f'ram_style = "{style}"' for style in ("block", "ultra", "distributed")):
+        for attribute in 'use_dsp = "yes"', *(f'ram_style = "{style}"'
+                                              for style in ("block", "ultra", "distributed")):
             self.assertIn(attribute, sv)
         self.assertIn("-period 3.125 [get_ports clk]", xdc)
 

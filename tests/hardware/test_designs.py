@@ -40,7 +40,8 @@ def weights_in_uram():
 
 def spiking_layer():
     text = program.ROOT / "examples" / "spiking_layer.scir"
-    return {"target": "ZU3EG", "graph": json.loads(run_tool([program.QORD, "import", text], "."))["graph"]}
+    return {"target": "ZU3EG",
+            "graph": json.loads(run_tool([program.QORD, "import", text], "."))["graph"]}
 
 
 def awkward_names(name):
@@ -99,5 +100,6 @@ class Designs(HardwareTest):
         x = graph.input((1100,), Format(8))
         table = graph.constant(x.shape, x.format, storage="block")
         graph.output(graph.node("add", [x, table], x.shape, x.format))
-        self.assertEqual(program.estimate(graph.request("generic"), self.folder)["ports"][0]["lanes"], 1100)
+        self.assertEqual(program.estimate(graph.request("generic"),
+                                          self.folder)["ports"][0]["lanes"], 1100)
         run_tool(["verilator", "--lint-only", "-Wall", "wide.sv"], self.folder)

@@ -19,9 +19,12 @@ def evaluate(op, inputs, frames=1, **fields):
     names = [f"x{i}" for i in range(len(inputs))]
     nodes = [{"id": name, "op": "input", "type": number, "shape": shape(values)}
              for name, (number, values) in zip(names, inputs)]
-    nodes += [{"id": "n", "op": op, "inputs": names, **fields}, {"id": "y", "op": "output", "inputs": ["n"]}]
-    given = {name: [values if shape(values) else [values]] * frames for name, (_, values) in zip(names, inputs)}
-    return program.run("evaluate", {"graph": {"nodes": nodes}, "inputs": given})["outputs"]["y"]["values"]
+    nodes += [{"id": "n", "op": op, "inputs": names, **fields},
+              {"id": "y", "op": "output", "inputs": ["n"]}]
+    given = {name: [values if shape(values) else [values]] * frames for name,
+             (_, values) in zip(names, inputs)}
+    return program.run("evaluate",
+                       {"graph": {"nodes": nodes}, "inputs": given})["outputs"]["y"]["values"]
 
 
 def softmax(row):
@@ -68,7 +71,8 @@ class Errors(unittest.TestCase):
         phases = [self.chance.uniform(0, 2 * math.pi) for _ in range(200)]
         omega, = self.matrix(1, 200, 5)
         one_each = [[int(m == (n + 1) % 200) for m in range(200)] for n in range(200)]
-        results, = evaluate("kuramoto_step", [(FINE, phases), (FINE, omega), (FINE, one_each)], dt=1)
+        results, = evaluate("kuramoto_step", [(FINE, phases), (FINE, omega), (FINE, one_each)],
+                            dt=1)
         self.assertTrue(all(0 <= result < 2 * math.pi for result in results))
         gaps = [math.remainder(result - phase - rate - math.sin(other - phase), 2 * math.pi)
                 for result, phase, rate, other in zip(results, phases, omega, phases[1:] + phases)]
@@ -82,7 +86,8 @@ class OnPaper(unittest.TestCase):
 
     def test_a_neuron_fires_and_rests(self):
         # v goes 0.5, 0.75, then 0.875, which is the threshold; it then rests for two steps.
-        spikes = evaluate("lif_step", [("Q8.8", 0.5), ("Q8.8", 0.5), ("Q8.8", 1)], frames=8, v_threshold=0.875)
+        spikes = evaluate("lif_step", [("Q8.8", 0.5), ("Q8.8", 0.5), ("Q8.8", 1)], frames=8,
+                          v_threshold=0.875)
         self.assertEqual(sum(spikes, []), [0, 0, 1, 0, 0, 0, 0, 1])
 
     def test_a_delay_gates_its_taps(self):
@@ -91,15 +96,18 @@ class OnPaper(unittest.TestCase):
         self.assertEqual(evaluate("dcls_layer", operands, frames=4), [[0.5], [2.5], [4.5], [4.5]])
 
     def test_a_graph_averages_over_neighbours(self):
-        operands = [("Q8.8", [[1, -2], [2, 5], [9, 9]]), ("bool", [[1, 1, 0], [0, 0, 0], [0, 1, 0]])]
+        operands = [("Q8.8", [[1, -2], [2, 5], [9, 9]]),
+                    ("bool", [[1, 1, 0], [0, 0, 0], [0, 1, 0]])]
         self.assertEqual(evaluate("graph_forward", operands), [[1.5, 1.5, 0, 0, 2, 5]])
 
     def test_same_padding_puts_the_odd_pixel_last(self):
         image = [[[1], [2]], [[3], [4]]]
         ones = [[[[1], [1]], [[1], [1]]]]
-        self.assertEqual(evaluate("conv2d", [("int8", image), ("int8", ones)], padding="same", type="int8"), [[10, 6, 7, 4]])
+        self.assertEqual(evaluate("conv2d", [("int8", image), ("int8", ones)], padding="same",
+                                  type="int8"), [[10, 6, 7, 4]])
         for over, expected in ("window", [2.5, 1.5, 1.75, 1]), ("image", [2.5, 3, 3.5, 4]):
-            self.assertEqual(evaluate("avg_pool", [("Q8.8", image)], window=2, stride=1, padding="same",
+            self.assertEqual(evaluate("avg_pool", [("Q8.8", image)], window=2, stride=1,
+                                      padding="same",
                                       average_over=over), [expected])
 
     def test_division_floors_and_the_first_largest_wins(self):

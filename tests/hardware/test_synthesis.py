@@ -43,9 +43,11 @@ class Synthesis(HardwareTest):
         self.assertEqual([item.actual["dsp"] for item in measurements[:3]], [3, 12, 12])
         for item in measurements:
             with self.subTest(item.report["graph_name"], target=item.report["target_name"]):
-                for resource, share in ("lut", 0.25), ("ff", 0.15), ("dsp", 0), ("bram_36k", 0), ("uram", 0):
+                for resource, share in ("lut", 0.25), ("ff", 0.15), ("dsp", 0), ("bram_36k",
+                                                                                 0), ("uram", 0):
                     actual = item.actual[resource]
-                    self.assertAlmostEqual(item.estimated(resource), actual, delta=share * actual, msg=resource)
+                    self.assertAlmostEqual(item.estimated(resource), actual, delta=share * actual,
+                                           msg=resource)
 
     def test_the_cell_delay_is_near(self):
         report, actual = cell_delay_ns(wired_weights("xc7z020"))
@@ -55,7 +57,9 @@ class Synthesis(HardwareTest):
         def read(seed):
             folder = self.folder / str(seed)
             top = program.estimate(random_request(seed, PLAIN), folder)["top_module"]
-            run_tool(["yosys", "-q", "-p", f"read_verilog -sv {top}.sv; hierarchy -check -top {top}; proc; "
-                      "opt_expr; check -assert; select -assert-none t:$div t:$mod t:$dlatch"], folder)
+            run_tool(["yosys", "-q", "-p",
+                      f"read_verilog -sv {top}.sv; hierarchy -check -top {top}; proc; "
+                      "opt_expr; check -assert; select -assert-none t:$div t:$mod t:$dlatch"],
+                     folder)
 
         in_parallel(read, range(len(GROWERS)))

@@ -6,7 +6,7 @@
 #include "fixture.h"
 #include "hardware/table.h"
 
-enum { GOAL_COUNT = GOAL_BRAM + 1, USUAL_SEEDS = 24 };
+enum { GOAL_COUNT = GOAL_BRAM + 1, USUAL_SEEDS = 36 };
 
 static const char *const goals[GOAL_COUNT] = {"interval", "latency", "dsp", "lut", "bram"};
 
@@ -82,7 +82,8 @@ static void survey_units(Survey *survey, int index) {
     for (int64_t out = 1; out <= unit->result.length; out++) {
         int64_t fixed =
             unit->leader == unit ? unit->pinned.out : survey->folds[unit->leader->index].lanes.out;
-        if ((fixed && out != fixed) || unit->lanes_divide % out != 0)
+        bool breaks_grain = unit->lanes_grain % out != 0 && out % unit->lanes_grain != 0;
+        if ((fixed && out != fixed) || unit->lanes_divide % out != 0 || breaks_grain)
             continue;
         for (int64_t in = 1; in <= max_i64(unit->in_length, 1); in++) {
             survey->folds[index].lanes = (Lanes){unit->in_length ? in : out, out};
@@ -119,6 +120,23 @@ static void print_layer(Text *text, uint64_t *seed, int layer, int inputs, int o
     text_print(text, "},");
 }
 
+/* A convolution, perhaps depthwise, and then an op that pools, reduces or joins its result. */
+static const char *random_image_nodes(Job *job, uint64_t seed) {
+    static const char *const endings[] = {
+        "'op':'max_pool','inputs':['conv'],'window':2", "'op':'argmax','inputs':['conv']",
+        "'op':'concat','inputs':['conv','conv']", "'op':'mul','inputs':['conv','conv']"};
+    int channels = draw(&seed, 1, 3), groups = draw(&seed, 0, 1) ? channels : 1;
+    int filters = groups > 1 ? groups : draw(&seed, 1, 3), side = draw(&seed, 3, 5);
+    int padding = draw(&seed, 0, 1);
+    return job_format(
+        job,
+        "{'id':'x','op':'input','type':'Q8.8','shape':[%d,3,%d]},"
+        "{'id':'w','op':'constant','type':'Q8.8','shape':[%d,2,2,%d]},"
+        "{'id':'conv','op':'conv2d','inputs':['x','w'],'groups':%d,'padding':%d,'type':'Q8.8'},"
+        "{'id':'end',%s},{'id':'y','op':'output','inputs':['end']}",
+        side, channels, filters, channels / groups, groups, padding, endings[draw(&seed, 0, 3)]);
+}
+
 /* Two layers, then a rectifier, neurons, or a sum with the input. */
 static const char *random_nodes(Job *job, uint64_t seed) {
     static const char *const endings[] = {"'op':'relu','inputs':['n2']",
@@ -143,7 +161,7 @@ static Estimate *plan(Job *job, uint64_t seed, int goal, const char *budget, int
                        "'max_interval_cycles':%" PRId64 ",'max_lut_utilization':1,"
                        "'prefer_uram_above_bits':%d},'graph':{'nodes':[%s]}}",
                        budget, goals[goal], interval, seed % 4 ? 1 << 20 : 0,
-                       random_nodes(job, seed));
+                       (seed % 3 ? random_nodes : random_image_nodes)(job, seed));
 }
 
 static void check_goal(const Estimate *estimate, const Survey *survey, int goal, uint64_t seed) {
@@ -182,7 +200,7 @@ static void equals_brute_force_with_each_budget_binding(void **state) {
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         Job *job = renew_job(state);
         uint64_t chance = seed;
-        int64_t interval = seed % 2 ? 1000 : draw(&chance, 4, 16);
+        int64_t interval = seed % 2 ? 1000 : draw(&chance, 4, 16) * (seed % 3 ? 1 : 8);
         Survey open = check_goals(job, seed, "", interval);
         for (int r = 0; open.exists && r < RESOURCE_COUNT; r++) {
             int least = (int)open.least.of[r], most = (int)open.quickest.of[r];
