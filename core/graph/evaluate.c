@@ -4,7 +4,7 @@
 
 #include "ops/op.h"
 
-enum { GENERATOR_BITS = 30 };
+enum { GENERATOR_BITS = 30, LEAST_PICKY_BITS = 5 };
 
 bool evaluator_begin(Evaluator *evaluator, Job *job, const Graph *graph, bool invents) {
     int64_t **tensors = JOB_NEW(job, int64_t *, graph->node_count);
@@ -31,19 +31,30 @@ bool evaluator_begin(Evaluator *evaluator, Job *job, const Graph *graph, bool in
     return !job_failed(job);
 }
 
+static int64_t invent_word(struct knuth_lfib_ctx *generator, Type type) {
+    uint64_t word = 0;
+    for (int filled = 0; filled < type.bits; filled += GENERATOR_BITS)
+        word = word << GENERATOR_BITS | knuth_lfib_get(generator);
+    word <<= 64 - type.bits;
+    return type.is_signed ? (int64_t)word >> (64 - type.bits) : (int64_t)(word >> (64 - type.bits));
+}
+
+void invent_words(int64_t *words, int64_t count, Type type, uint32_t seed) {
+    struct knuth_lfib_ctx generator;
+    knuth_lfib_init(&generator, seed);
+    for (int64_t i = 0; i < count;) {
+        words[i] = invent_word(&generator, type);
+        Int128 raw = type_raw(type, words[i]), size = raw < 0 ? -raw : raw;
+        i += type.bits < LEAST_PICKY_BITS || (size & (size - 1)) != 0;
+    }
+}
+
 /* Every other frame of an input is small, so that not every sum saturates. */
 void evaluator_invent(Evaluator *evaluator, const Node *node) {
-    struct knuth_lfib_ctx generator;
-    knuth_lfib_init(&generator, (uint32_t)(node->index + 7919 * evaluator->frames_done));
-    int bits = evaluator->frames_done % 2 ? (node->type.bits + 1) / 2 : node->type.bits;
-    for (int64_t i = 0, count = node_words(node); i < count; i++) {
-        uint64_t word = 0;
-        for (int filled = 0; filled < bits; filled += GENERATOR_BITS)
-            word = word << GENERATOR_BITS | knuth_lfib_get(&generator);
-        word <<= 64 - bits;
-        evaluator->tensors[node->index][i] =
-            node->type.is_signed ? (int64_t)word >> (64 - bits) : (int64_t)(word >> (64 - bits));
-    }
+    Type type = node->type;
+    type.bits = evaluator->frames_done % 2 ? (type.bits + 1) / 2 : type.bits;
+    invent_words(evaluator->tensors[node->index], node_words(node), type,
+                 (uint32_t)(node->index + 7919 * evaluator->frames_done));
 }
 
 bool evaluator_step(Evaluator *evaluator) {

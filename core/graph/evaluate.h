@@ -19,4 +19,7 @@ bool evaluator_begin(Evaluator *evaluator, Job *job, const Graph *graph, bool in
 void evaluator_invent(Evaluator *evaluator, const Node *node);
 bool evaluator_step(Evaluator *evaluator);
 
+/* Unless the type is tiny, none is zero or a power of two, which would need no multiplier. */
+void invent_words(int64_t *words, int64_t count, Type type, uint32_t seed);
+
 #endif

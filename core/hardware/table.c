@@ -57,9 +57,13 @@ static Storage written_storage(const Operand *table) {
     return is_written ? (Storage)constant->attributes[CONSTANT_STORAGE].integer : STORAGE_AUTO;
 }
 
-bool table_is_fixed(const Operand *operand, Lanes lanes) {
-    return operand->value.words && written_storage(operand) <= STORAGE_DISTRIBUTED &&
+bool table_is_wired(const Operand *operand, Lanes lanes) {
+    return !operand->value.source && written_storage(operand) <= STORAGE_DISTRIBUTED &&
            table_shape(operand, lanes).depth == 1;
+}
+
+bool table_is_fixed(const Operand *operand, Lanes lanes) {
+    return operand->value.words && table_is_wired(operand, lanes);
 }
 
 const int64_t *table_fixed_word(const Operand *operand) {
@@ -68,7 +72,7 @@ const int64_t *table_fixed_word(const Operand *operand) {
 }
 
 int64_t operand_register_bits(const Operand *operand, Lanes lanes) {
-    if (table_is_fixed(operand, lanes))
+    if (table_is_wired(operand, lanes))
         return 0;
     return (operand_is_shared(operand) ? 1 : lanes.in) * stream_live_bits(&operand->value.stream);
 }

@@ -14,7 +14,9 @@ bool table_narrow(Job *job, Value *value);
 TableShape table_shape(const Operand *operand, Lanes lanes);
 /* The index of the constant's element in a lane of a word, or -1 for padding. */
 int64_t table_element(const Operand *operand, Lanes lanes, int64_t word, int64_t lane);
-/* Whether the operand is one known word, which synthesis folds into the logic that uses it. */
+/* Whether the operand is one word, which synthesis folds into the logic that uses it. */
+bool table_is_wired(const Operand *operand, Lanes lanes);
+/* The same, where that word is known. */
 bool table_is_fixed(const Operand *operand, Lanes lanes);
 /* The one element of an operand that is fixed at any lanes, or NULL. */
 const int64_t *table_fixed_word(const Operand *operand);

@@ -17,7 +17,7 @@ static void add_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     /* Bits below the coarser operand pass the adder by, and a fixed addend needs no LUT. */
     int coarser = min_int(operand_type(unit, 0).fraction, operand_type(unit, 1).fraction);
     int added = sum.bits - 1 - (sum.fraction - coarser);
-    if (!table_is_fixed(&unit->operands[0], lanes) && !table_is_fixed(&unit->operands[1], lanes))
+    if (!table_is_wired(&unit->operands[0], lanes) && !table_is_wired(&unit->operands[1], lanes))
         tally->logic[LOGIC_ADDER] += (double)lanes.out * added;
     int dropped = max_int(sum.fraction - out.fraction - (fit.rounding == ROUND_NEAREST), 0);
     int out_bits = fitted_register_bits(sum, out, fit);

@@ -9,7 +9,7 @@ static const UnitKind unit_xor;
 static void bitwise_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     double bits = (double)lanes.out * unit->result.type.bits;
     bool is_fixed =
-        table_is_fixed(&unit->operands[0], lanes) || table_is_fixed(&unit->operands[1], lanes);
+        table_is_wired(&unit->operands[0], lanes) || table_is_wired(&unit->operands[1], lanes);
     tally_pipeline(tally, 1);
     tally->ff += is_fixed && unit->kind != &unit_xor ? bits / 2 : bits;
     tally->logic[LOGIC_SELECT] += is_fixed ? 0 : bits;

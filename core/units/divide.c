@@ -29,7 +29,7 @@ static void divide_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     const Divide *divide = unit->detail;
     Type a = operand_type(unit, A), b = operand_type(unit, B);
     bool is_signed = a.is_signed || b.is_signed;
-    bool is_fixed = table_is_fixed(&unit->operands[B], lanes);
+    bool is_fixed = table_is_wired(&unit->operands[B], lanes);
     int steps = divide->steps;
     Tally lane = {tally->family};
     int a_bits = max_int(a.bits + min_int(divide->a_shift, 0), 1);

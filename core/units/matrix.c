@@ -1,11 +1,10 @@
 #include "units/matrix.h"
 
-#include <stdlib.h>
-
 #include "hardware/parameters.h"
 #include "hardware/product.h"
 #include "hardware/table.h"
 #include "hardware/window.h"
+#include "hardware/wired.h"
 #include "units/add.h"
 
 enum { X, W, BIAS };
@@ -65,7 +64,7 @@ static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
         tally->logic[LOGIC_ACCUMULATOR] += copies * 2 * bits;
         tally->ff += copies * bits + 1;
     } else {
-        if (!table_is_fixed(&unit->operands[BIAS], lanes))
+        if (!table_is_wired(&unit->operands[BIAS], lanes))
             tally->logic[LOGIC_ADDER] += copies * max_int(bits - dropped, 0);
         tally->ff += copies * max_int(bits - dropped, 1);
     }
@@ -76,7 +75,7 @@ static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
 static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     const Matrix *matrix = unit->detail;
     int64_t in_steps = unit_in_steps(unit, lanes);
-    if (unit->has_cheap_corner && table_is_fixed(&unit->operands[W], lanes)) {
+    if (unit->has_cheap_corner && table_is_wired(&unit->operands[W], lanes)) {
         tally_add(tally, &matrix->fixed, 1);
     } else {
         tally_add(tally, &matrix->lane, lanes.in * lanes.out);
@@ -123,7 +122,7 @@ static void matrix_parameters(Parameters *parameters, const Unit *unit, const Fo
     parameter_type(parameters, "W", operand_type(unit, W));
     parameter_flag(parameters, "W_LATE", !unit->operands[W].value.source);
     parameter_flag(parameters, "W_IS_ROWS",
-                   matrix->w_is_rows || table_is_fixed(&unit->operands[W], lanes));
+                   matrix->w_is_rows || table_is_wired(&unit->operands[W], lanes));
     parameter_flag(parameters, "USE_DSP", matrix->product.in_dsp);
     parameter_number(parameters, "MULTIPLY_STAGES", matrix->product.stages);
     parameter_number(parameters, "PRODUCT_BITS", matrix->term.bits);
@@ -136,78 +135,6 @@ static void matrix_parameters(Parameters *parameters, const Unit *unit, const Fo
 
 static const UnitKind unit_matrix = {"matrix",     ROLE_COMPUTE, matrix_latency,
                                      matrix_tally, matrix_path,  matrix_parameters};
-
-static int compare_words(const void *a, const void *b) {
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
-/* Synthesis builds each different product of an input once. */
-static void tally_fixed_products(Tally *tally, const Product *product, const Value *w,
-                                 bool shares_inputs, int64_t *column) {
-    int64_t outputs = w->stream.rows, inputs = w->stream.length;
-    for (int64_t i = 0; i < inputs; i++) {
-        for (int64_t o = 0; o < outputs; o++)
-            column[o] = w->words[o * inputs + i];
-        qsort(column, (size_t)outputs, sizeof *column, compare_words);
-        for (int64_t o = 0; o < outputs; o++)
-            if (o == 0 || !shares_inputs || column[o] != column[o - 1])
-                tally_fixed_product(tally, product, column[o], 1);
-    }
-}
-
-/* The bits of a term that can vary. A term that is always zero has none. */
-typedef struct {
-    int low, high;
-    bool is_in_dsp;
-} Span;
-
-static Span span_of_product(const Product *product, int64_t word, Family family) {
-    bool is_negative = product->b.is_signed && word < 0;
-    uint64_t size = is_negative ? 0 - (uint64_t)word : (uint64_t)word;
-    if (size == 0)
-        return (Span){0};
-    bool is_shift = !is_negative && (size & (size - 1)) == 0;
-    bool is_in_dsp = product->in_dsp && !is_shift;
-    return (Span){is_in_dsp ? 0 : __builtin_ctzll(size),
-                  product->a.bits + 64 - __builtin_clzll(size) - is_shift,
-                  is_in_dsp && product_absorbs(product, family)};
-}
-
-/* Zero weights leave holes in a tree, and even ones leave low bits that pass an adder by. */
-static void tally_fixed_tree(Tally *tally, Span *spans, int64_t count) {
-    for (; count > 1; count = (count + 1) / 2) {
-        for (int64_t n = 0; 2 * n < count; n++) {
-            Span left = spans[2 * n], right = 2 * n + 1 < count ? spans[2 * n + 1] : (Span){0};
-            bool adds = left.high && right.high;
-            Span sum = {adds ? min_int(left.low, right.low) : left.low + right.low,
-                        max_int(left.high, right.high) + adds};
-            spans[n] = sum;
-            if (left.is_in_dsp || right.is_in_dsp)
-                continue;
-            tally->logic[LOGIC_ADDER] += adds ? sum.high - 1 - max_int(left.low, right.low) : 0;
-            tally->ff += sum.high - sum.low;
-        }
-    }
-}
-
-static bool tally_fixed_weights(Job *job, const Unit *unit, Matrix *matrix) {
-    const Value *w = &unit->operands[W].value;
-    Product product = {operand_type(unit, X), w->stream.type, matrix->product.in_dsp,
-                       matrix->product.stages};
-    int64_t inputs = w->stream.length, *column = JOB_NEW(job, int64_t, w->stream.rows);
-    Span *spans = JOB_NEW(job, Span, inputs);
-    if (!column || !spans)
-        return false;
-    matrix->fixed.family = unit_family(unit);
-    tally_fixed_products(&matrix->fixed, &product, w, !is_depthwise(unit), column);
-    for (int64_t o = 0; o < w->stream.rows; o++) {
-        for (int64_t i = 0; i < inputs; i++)
-            spans[i] = span_of_product(&product, w->words[o * inputs + i], unit_family(unit));
-        tally_fixed_tree(&matrix->fixed, spans, inputs);
-    }
-    return true;
-}
 
 /* Each lane has a multiplier. One LUT is taken off, since costs are rounded for the whole unit. */
 static Resources lane_floor(const Matrix *matrix) {
@@ -231,9 +158,15 @@ static bool describe(Job *job, Unit *unit, Matrix *matrix, bool in_dsp, bool has
     matrix->lane.family = unit_family(unit);
     tally_product(&matrix->lane, &matrix->product, 1);
     unit->lane_floor = lane_floor(matrix);
-    unit->has_cheap_corner =
-        table_is_fixed(&unit->operands[W], (Lanes){unit->in_length, unit->result.length});
-    return !unit->has_cheap_corner || tally_fixed_weights(job, unit, matrix);
+    /* Weights that are not known may each need their DSP. */
+    const Operand *weights = &unit->operands[W];
+    unit->has_cheap_corner = (weights->value.words || !in_dsp) &&
+                             table_is_wired(weights, (Lanes){unit->in_length, unit->result.length});
+    matrix->fixed.family = unit_family(unit);
+    return !unit->has_cheap_corner ||
+           tally_wired_weights(&matrix->fixed, job,
+                               &(Product){x, w, in_dsp, matrix->product.stages}, &weights->value,
+                               !is_depthwise(unit));
 }
 
 /* Line buffers that never move give a matrix's columns as if they were its rows. */

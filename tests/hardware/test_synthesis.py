@@ -16,7 +16,7 @@ from synthesis import cell_delay_ns, measure
 def wired_weights(target):
     """Of these, only 3, -5 and 201 need a multiplier."""
     graph = Builder("wired_weights")
-    weights = graph.constant((2, 4), Q8_8, [0, 1, 256, 3, 64, -5, 0, 201])
+    weights = graph.constant((2, 4), Q8_8, [0, -1, 256, 3, -64, -5, 1, 201])
     graph.output(graph.dense(graph.input((4,), Q8_8), weights, Q8_8, fold=fold(4, 2)))
     return graph.request(target)
 

@@ -1,0 +1,125 @@
+#include "hardware/wired.h"
+
+#include <stdlib.h>
+
+#include "graph/evaluate.h"
+
+/* Weights that are not known are stood in for by so many rows or columns of arbitrary ones. */
+enum { SAMPLED_LINES = 8, SAMPLED_LENGTH = 1024 };
+
+typedef struct {
+    Job *job;
+    const Product *product;
+    const int64_t *words;
+    int64_t outputs, inputs;
+} Weights;
+
+static int compare_words(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Shifts of one input share their registers, so each stands for the others. */
+static int64_t without_shift(const Product *product, int64_t word) {
+    Int128 raw = type_raw(product->b, word), size = raw < 0 ? -raw : raw;
+    bool is_shift = raw != 0 && (size & (size - 1)) == 0 && (raw > 0 || product->in_dsp);
+    return is_shift ? (int64_t)(raw / size) : word;
+}
+
+/* Synthesis builds each different product of an input once. */
+static void tally_products(Tally *tally, const Weights *weights, bool shares_inputs) {
+    int64_t *column = JOB_NEW(weights->job, int64_t, weights->outputs);
+    for (int64_t i = 0; column && i < weights->inputs; i++) {
+        for (int64_t o = 0; o < weights->outputs; o++)
+            column[o] = without_shift(weights->product, weights->words[o * weights->inputs + i]);
+        qsort(column, (size_t)weights->outputs, sizeof *column, compare_words);
+        for (int64_t o = 0; o < weights->outputs; o++)
+            if (o == 0 || !shares_inputs || column[o] != column[o - 1])
+                tally_fixed_product(tally, weights->product, column[o], 1);
+    }
+}
+
+/* The bits of a term that can vary. A term that is always zero has none. */
+typedef struct {
+    int low, high;
+    bool is_in_dsp;
+} Span;
+
+static Span span_of_product(const Product *product, int64_t word, Family family) {
+    bool is_negative = product->b.is_signed && word < 0;
+    uint64_t size = is_negative ? 0 - (uint64_t)word : (uint64_t)word;
+    if (size == 0)
+        return (Span){0};
+    bool is_shift = (size & (size - 1)) == 0;
+    bool is_in_dsp = product->in_dsp && !is_shift;
+    return (Span){is_in_dsp ? 0 : __builtin_ctzll(size),
+                  product->a.bits + 64 - __builtin_clzll(size) - (is_shift && !is_negative),
+                  is_in_dsp && product_absorbs(product, family)};
+}
+
+/* Zero weights leave holes in a tree, and even ones leave low bits that pass an adder by. */
+static void tally_tree(Tally *tally, Span *spans, int64_t count) {
+    for (; count > 1; count = (count + 1) / 2) {
+        for (int64_t n = 0; 2 * n < count; n++) {
+            Span left = spans[2 * n], right = 2 * n + 1 < count ? spans[2 * n + 1] : (Span){0};
+            bool adds = left.high && right.high;
+            Span sum = {adds ? min_int(left.low, right.low) : left.low + right.low,
+                        max_int(left.high, right.high) + adds};
+            spans[n] = sum;
+            if (left.is_in_dsp || right.is_in_dsp)
+                continue;
+            tally->logic[LOGIC_ADDER] += adds ? sum.high - 1 - max_int(left.low, right.low) : 0;
+            tally->ff += sum.high - sum.low;
+        }
+    }
+}
+
+static void tally_trees(Tally *tally, const Weights *weights) {
+    Span *spans = JOB_NEW(weights->job, Span, weights->inputs);
+    for (int64_t o = 0; spans && o < weights->outputs; o++) {
+        for (int64_t i = 0; i < weights->inputs; i++)
+            spans[i] = span_of_product(weights->product, weights->words[o * weights->inputs + i],
+                                       tally->family);
+        tally_tree(tally, spans, weights->inputs);
+    }
+}
+
+static void add_scaled(Tally *tally, const Tally *sample, double times) {
+    for (int kind = 0; kind < LOGIC_COUNT; kind++)
+        tally->logic[kind] += sample->logic[kind] * times;
+    tally->ff += sample->ff * times;
+}
+
+static void tally_arbitrary(Tally *tally, Weights whole, bool shares_inputs) {
+    Weights columns = whole, rows = whole;
+    columns.outputs = min_i64(whole.outputs, SAMPLED_LENGTH);
+    rows.inputs = min_i64(whole.inputs, SAMPLED_LENGTH);
+    columns.inputs = rows.outputs = SAMPLED_LINES;
+    int64_t count = SAMPLED_LINES * max_i64(columns.outputs, rows.inputs);
+    int64_t *words = JOB_NEW(whole.job, int64_t, count);
+    if (!words)
+        return;
+    invent_words(words, count, whole.product->b, 0);
+    columns.words = rows.words = words;
+
+    Tally products = {tally->family}, trees = products;
+    double all = (double)whole.outputs * (double)whole.inputs / SAMPLED_LINES;
+    /* A column of narrow weights has every value long before the sample ends. */
+    bool is_complete = shares_inputs && whole.product->b.bits < ceil_log2(SAMPLED_LENGTH);
+    tally_products(&products, &columns, shares_inputs);
+    add_scaled(tally, &products, all / (double)(is_complete ? whole.outputs : columns.outputs));
+    tally_trees(&trees, &rows);
+    add_scaled(tally, &trees, all / (double)rows.inputs);
+}
+
+bool tally_wired_weights(Tally *tally, Job *job, const Product *product, const Value *w,
+                         bool shares_inputs) {
+    Weights weights = {job, product, w->words, w->stream.rows, w->stream.length};
+    if (w->words) {
+        tally_products(tally, &weights, shares_inputs);
+        tally_trees(tally, &weights);
+    } else {
+        tally_arbitrary(tally, weights, shares_inputs);
+    }
+    return !job_failed(job);
+}

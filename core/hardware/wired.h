@@ -1,0 +1,13 @@
+/* The multipliers and adder trees of a fully unrolled matrix, whose weights synthesis folds in. */
+#ifndef QORD_HARDWARE_WIRED_H
+#define QORD_HARDWARE_WIRED_H
+
+#include "hardware/design.h"
+#include "hardware/product.h"
+
+/* The weights are the product's b. Shape-only ones are costed as arbitrary, in LUTs alone.
+ * `shares_inputs` says that every row meets the same x. */
+bool tally_wired_weights(Tally *tally, Job *job, const Product *product, const Value *w,
+                         bool shares_inputs);
+
+#endif
