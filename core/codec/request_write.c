@@ -15,6 +15,8 @@ static json_t *attribute_json(Job *job, const AttributeSpec *spec, const Attribu
     case ATTRIBUTE_TYPE:
         return json_string(type_name(value->type).text);
     case ATTRIBUTE_INTEGERS:
+        if (value->list.items[0] < 0 && spec->choices)
+            return json_string(spec->choices[-1 - value->list.items[0]]);
         list = json_array();
         for (int i = 0; i < value->list.count; i++)
             push(job, list, json_integer(value->list.items[i]));

@@ -148,6 +148,15 @@ static Shape translate_input(Importer *importer, json_t *fields) {
     return take_type(importer, fields, &type);
 }
 
+static bool lists_a_real(Job *job, Token list) {
+    long double value;
+    bool is_real = false;
+    list.text = job_copy_string(job, list.text);
+    for (Token item; !is_real && !job_failed(job) && (item = token_next_item(&list)).text;)
+        token_number(job, item, &value, &is_real);
+    return is_real;
+}
+
 /* Words stay words unless some number in the list is real. */
 static Shape translate_constant(Importer *importer, json_t *fields) {
     Job *job = importer->job;
@@ -159,7 +168,7 @@ static Shape translate_constant(Importer *importer, json_t *fields) {
     if (!list.text || job_failed(job))
         return shape;
     bool is_rate = strcmp(importer->statement.type.text, "rate") == 0;
-    bool has_reals = is_rate || (!strpbrk(list.text, "xXuUsS") && strpbrk(list.text, ".eE"));
+    bool has_reals = is_rate || lists_a_real(job, list);
     json_t *elements = json_array();
     for (Token item; !job_failed(job) && (item = token_next_item(&list)).text;) {
         long double word = 0;
@@ -171,6 +180,10 @@ static Shape translate_constant(Importer *importer, json_t *fields) {
                  fabsl(word) < 0x1p63L ? json_integer((json_int_t)word)
                                        : json_sprintf("%.0Lf", word));
     }
+    if (json_array_size(elements) != (size_t)shape_elements(&shape))
+        token_refuse(job, QORD_INVALID, importer->statement.type,
+                     "the type has %" PRId64 " elements, but %zu are listed",
+                     shape_elements(&shape), json_array_size(elements));
     put(job, fields, has_reals ? "values" : "raw", elements);
     return shape;
 }

@@ -47,18 +47,17 @@ void exact_add_product(Exact *exact, Int128 a, Int128 b, int fraction) {
 
 void exact_set_dot(Exact *exact, Vector a, Vector b, int64_t count) {
     int fraction = a.type.fraction + b.type.fraction;
-    bool fits_machine = a.type.bits + b.type.bits + ceil_log2(count) < 127;
-    Int128 sum = 0;
-    exact_set(exact, 0, fraction);
-    for (int64_t i = 0; i < count; i++) {
-        Int128 left = type_raw(a.type, a.words[i * a.stride]);
-        Int128 right = type_raw(b.type, b.words[i * b.stride]);
-        if (fits_machine)
-            sum += left * right;
-        else
-            exact_add_product(exact, left, right, fraction);
+    if (a.type.bits + b.type.bits + ceil_log2(count) < 64) {
+        int64_t sum = 0;
+        for (int64_t i = 0; i < count; i++)
+            sum += a.words[i * a.stride] * b.words[i * b.stride];
+        exact_set(exact, sum, fraction);
+        return;
     }
-    exact_add(exact, sum, fraction);
+    exact_set(exact, 0, fraction);
+    for (int64_t i = 0; i < count; i++)
+        exact_add_product(exact, type_raw(a.type, a.words[i * a.stride]),
+                          type_raw(b.type, b.words[i * b.stride]), fraction);
 }
 
 void exact_multiply(Exact *exact, Int128 raw, int fraction) {

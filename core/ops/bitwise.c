@@ -1,6 +1,4 @@
 /* bitwise_and and bitwise_xor. Words are first brought to the result's type. */
-#include <math.h>
-
 #include "ops/op.h"
 #include "units/bits.h"
 #include "units/convert.h"
@@ -16,9 +14,14 @@ static bool verify(Job *job, Node *node) {
     return verify_broadcast(job, node);
 }
 
+static Type usual_type(const Node *node) {
+    return type_of_operands(node, TYPE_MAX_BITS);
+}
+
 static Range range(const Node *node) {
-    (void)node;
-    return (Range){-INFINITY, INFINITY};
+    return type_known(node->type) ? range_of_type(node->type)
+                                  : range_hull(range_of_type(node->inputs[0]->type),
+                                               range_of_type(node->inputs[1]->type));
 }
 
 static void evaluate(const Frame *frame) {
@@ -41,10 +44,11 @@ const Op op_bitwise_and = {"bitwise_and",
                            2,
                            2,
                            "two inputs",
-                           .type_source = TYPE_FROM_OPERAND,
+                           .type_source = TYPE_FROM_RULE,
                            .takes_bitstreams = true,
                            .is_elementwise = true,
                            .verify = verify,
+                           .usual_type = usual_type,
                            .range = range,
                            .evaluate = evaluate,
                            .lower = lower};
@@ -52,10 +56,11 @@ const Op op_bitwise_xor = {"bitwise_xor",
                            2,
                            2,
                            "two inputs",
-                           .type_source = TYPE_FROM_OPERAND,
+                           .type_source = TYPE_FROM_RULE,
                            .takes_bitstreams = true,
                            .is_elementwise = true,
                            .verify = verify,
+                           .usual_type = usual_type,
                            .range = range,
                            .evaluate = evaluate,
                            .lower = lower};

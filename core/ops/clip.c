@@ -17,6 +17,14 @@ static bool verify(Job *job, Node *node) {
     return verify_like_operand(job, node);
 }
 
+/* x's, unless the bounds lie beyond it. */
+static Type usual_type(const Node *node) {
+    Type x = node->inputs[0]->type;
+    bool holds = type_known(x) && node->attributes[LOW].real <= range_of_type(x).high &&
+                 node->attributes[HIGH].real >= range_of_type(x).low;
+    return holds ? x : (Type){0};
+}
+
 static Range range(const Node *node) {
     Range x = node->inputs[0]->range;
     double low = node->attributes[LOW].real, high = node->attributes[HIGH].real;
@@ -49,9 +57,10 @@ const Op op_clip = {"clip",
                     1,
                     "one input",
                     attributes,
-                    TYPE_FROM_OPERAND,
+                    TYPE_FROM_RULE,
                     .is_elementwise = true,
                     .verify = verify,
+                    .usual_type = usual_type,
                     .range = range,
                     .evaluate = evaluate,
                     .lower = lower};

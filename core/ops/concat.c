@@ -20,10 +20,7 @@ static bool verify(Job *job, Node *node) {
 }
 
 static Type usual_type(const Node *node) {
-    for (int i = 1; i < node->input_count; i++)
-        if (!type_equal(node->inputs[i]->type, node->inputs[0]->type))
-            return (Type){0};
-    return node->inputs[0]->type;
+    return type_of_operands(node, 1);
 }
 
 static Range range(const Node *node) {

@@ -48,6 +48,11 @@ static bool verify(Job *job, Node *node) {
     return verify_work(job, node, count, count);
 }
 
+static Type usual_type(const Node *node) {
+    Type phases = node->inputs[PHASES]->type;
+    return type_known(phases) && range_of_type(phases).high > TURN_RADIANS ? phases : (Type){0};
+}
+
 static Range range(const Node *node) {
     (void)node;
     return (Range){0, TURN_RADIANS};
@@ -153,9 +158,10 @@ const Op op_kuramoto_step = {"kuramoto_step",
                              3,
                              "phases, omega and a coupling",
                              attributes,
-                             TYPE_FROM_OPERAND,
+                             TYPE_FROM_RULE,
                              .multiplies = true,
                              .verify = verify,
+                             .usual_type = usual_type,
                              .range = range,
                              .state_words = state_words,
                              .evaluate = evaluate,

@@ -23,14 +23,30 @@ int64_t neuron_state_words(const Node *node) {
     return NEURON_STATE_WORDS * node_words(node);
 }
 
+/* Whether the type turns one of a constant's values into zero, or cannot reach it. */
+static bool loses_a_value(const Node *constant, Type type) {
+    int64_t lost = 0;
+    for (int64_t i = 0; constant->raw && i < node_words(constant) && !lost; i++) {
+        double value = type_real(constant->type, type_raw(constant->type, constant->raw[i]));
+        lost += value > 0 && value < type_real(type, 1);
+        type_quantize(type, value, OVERFLOW_SATURATE, &lost);
+    }
+    return lost > 0;
+}
+
 const char *neuron_advice(Job *job, const Node *node) {
     Neuron described = neuron_of(node, 0);
-    if (described.clipped_count == 0)
-        return NULL;
-    return job_format(job,
-                      "%s cannot hold its v_rest, v_reset or v_threshold, which was saturated; "
-                      "give it a wider `state_type`",
-                      type_name(described.type).text);
+    int leak = node->op->weights ? LEAK + 1 : LEAK;
+    const char *problem = described.type.bits == 1  ? "a potential"
+                          : described.clipped_count ? "its v_rest, v_reset or v_threshold"
+                          : loses_a_value(node->inputs[leak], described.type)     ? "its leak"
+                          : loses_a_value(node->inputs[leak + 1], described.type) ? "its gain"
+                                                                                  : NULL;
+    return problem
+               ? job_format(job,
+                            "its state is %s, which cannot hold %s; give it a wider `state_type`",
+                            type_name(described.type).text, problem)
+               : NULL;
 }
 
 static void evaluate(const Frame *frame) {

@@ -114,6 +114,9 @@ Range range_of_operand(const Node *node);
 Range range_hull(Range a, Range b);
 Range range_of_product(Range a, Range b);
 Range range_of_type(Type type);
+/* The narrowest type that holds every operand's values. Not known if one of theirs is not, or if
+ * it would have more than `spare_bits` over the widest of them. */
+Type type_of_operands(const Node *node, int spare_bits);
 /* Brings the first operand to the node's type. */
 void evaluate_conversion(const Frame *frame);
 
@@ -139,9 +142,12 @@ extern const char *const padding_names[];
 bool verify_image(Job *job, const Node *node);
 /* Gives the attribute, which has one number or two, as two. */
 bool verify_pair(Job *job, Node *node, int attribute, const int64_t *usual);
-/* Sets the shape, and spells the stride and the padding out in full. */
+/* Sets the shape, and gives the stride and the padding one spelling. */
 bool verify_sliding(Job *job, Node *node, const int64_t *kernel, const int64_t *usual_stride,
                     int64_t channels);
+/* The sides are top, left, bottom and right. */
+enum { SIDES = 4 };
+int64_t padding_at(const Node *node, const int64_t *kernel, int side);
 Window window_of(const Node *node, const int64_t *kernel);
 /* x's range, and 0 where there is padding. */
 Range range_of_padded(const Node *node);

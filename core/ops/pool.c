@@ -28,9 +28,8 @@ static bool verify(Job *job, Node *node) {
         !verify_sliding(job, node, kernel_of(node), kernel_of(node),
                         node->inputs[0]->shape.axes[2]))
         return false;
-    const Attribute *padding = &node->attributes[SLIDING_PADDING];
-    for (int side = 0; side < padding->list.count; side++)
-        if (padding->list.items[side] >= kernel_of(node)[side % 2])
+    for (int side = 0; side < SIDES; side++)
+        if (padding_at(node, kernel_of(node), side) >= kernel_of(node)[side % 2])
             return node_refuse(job, node, "padding",
                                "the padding must be less than the window, or some window would "
                                "hold no pixel");

@@ -54,6 +54,21 @@ Type op_usual_type(const Node *node) {
     }
 }
 
+Type type_of_operands(const Node *node, int spare_bits) {
+    Type whole = node->inputs[0]->type;
+    int widest = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        Type own = node->inputs[i]->type;
+        if (!type_known(own) || own.stream_length)
+            return own;
+        /* A sum has one bit more than it takes to hold both. */
+        whole = type_of_sum(whole, own, false);
+        whole.bits--;
+        widest = max_int(widest, own.bits);
+    }
+    return whole.bits <= min_int(widest + spare_bits, TYPE_MAX_BITS) ? whole : (Type){0};
+}
+
 Range range_hull(Range a, Range b) {
     return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
 }

@@ -4,7 +4,7 @@
 
 #include "ops/op.h"
 
-enum { PADDING_SAME = -2, SIDES = 4 };
+enum { PADDING_SAME = -2 };
 const char *const padding_names[] = {"valid", "same", NULL};
 
 bool verify_image(Job *job, const Node *node) {
@@ -38,34 +38,36 @@ bool verify_pair(Job *job, Node *node, int attribute, const int64_t *usual) {
                    usual, 2);
 }
 
-/* The sides are top, left, bottom and right. "same" puts an odd pixel after the image. */
-static bool verify_padding(Job *job, Node *node, const int64_t *kernel) {
+static bool verify_padding(Job *job, Node *node) {
     static const int64_t none[SIDES] = {0};
     Attribute *padding = &node->attributes[SLIDING_PADDING];
-    const int64_t *stride = node->attributes[SLIDING_STRIDE].list.items;
     int count = padding->list.count;
     int64_t sides[SIDES] = {0};
     if (count == 3 || count > SIDES)
         return node_refuse(job, node, "padding",
                            "`padding` is \"same\", \"valid\", one number, two for [down, across], "
                            "or four for [top, left, bottom, right]");
-    for (int side = 0; count && side < SIDES; side++) {
-        int axis = side % 2;
-        int64_t written = padding->list.items[side % count];
-        int64_t size = node->inputs[0]->shape.axes[axis];
-        int64_t total = max_i64(kernel[axis] - 1 - (size - 1) % stride[axis], 0);
-        sides[side] = written == PADDING_SAME ? (total + side / 2) / 2 : max_i64(written, 0);
-    }
+    if (count == 1 && padding->list.items[0] == PADDING_SAME)
+        return true;
+    for (int side = 0; count && side < SIDES; side++)
+        sides[side] = max_i64(padding->list.items[side % count], 0);
     return respell(job, padding, sides, none, SIDES);
 }
 
+/* "same" puts an odd pixel after the image. */
+int64_t padding_at(const Node *node, const int64_t *kernel, int side) {
+    const int64_t *written = node->attributes[SLIDING_PADDING].list.items;
+    int64_t stride = node->attributes[SLIDING_STRIDE].list.items[side % 2];
+    int64_t total = kernel[side % 2] - 1 - (node->inputs[0]->shape.axes[side % 2] - 1) % stride;
+    return written[0] == PADDING_SAME ? (max_i64(total, 0) + side / 2) / 2 : written[side];
+}
+
 static Slide slide_of(const Node *node, const int64_t *kernel, int axis) {
-    const int64_t *sides = node->attributes[SLIDING_PADDING].list.items;
-    int64_t size = node->inputs[0]->shape.axes[axis];
+    int64_t before = padding_at(node, kernel, axis), size = node->inputs[0]->shape.axes[axis];
     int64_t stride = node->attributes[SLIDING_STRIDE].list.items[axis];
-    int64_t room = size + sides[axis] + sides[axis + 2] - kernel[axis];
+    int64_t room = size + before + padding_at(node, kernel, axis + 2) - kernel[axis];
     /* A window that never moves has no use for a long stride. */
-    return (Slide){size, kernel[axis], room < stride ? 1 : stride, sides[axis],
+    return (Slide){size, kernel[axis], room < stride ? 1 : stride, before,
                    room < 0 ? 0 : room / stride + 1};
 }
 
@@ -75,12 +77,11 @@ Window window_of(const Node *node, const int64_t *kernel) {
 
 bool verify_sliding(Job *job, Node *node, const int64_t *kernel, const int64_t *usual_stride,
                     int64_t channels) {
-    if (!verify_pair(job, node, SLIDING_STRIDE, usual_stride) || !verify_padding(job, node, kernel))
+    if (!verify_pair(job, node, SLIDING_STRIDE, usual_stride) || !verify_padding(job, node))
         return false;
-    const int64_t *sides = node->attributes[SLIDING_PADDING].list.items;
     Shape padded = node->inputs[0]->shape;
-    padded.axes[0] += sides[0] + sides[2];
-    padded.axes[1] += sides[1] + sides[3];
+    for (int side = 0; side < SIDES; side++)
+        padded.axes[side % 2] += padding_at(node, kernel, side);
     Window window = window_of(node, kernel);
     node->shape = (Shape){3, {window.y.count, window.x.count, channels}};
     if (!shape_within_limit(&padded) || !shape_within_limit(&node->shape))

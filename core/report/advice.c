@@ -6,17 +6,10 @@
 #include "passes.h"
 #include "precision/infer.h"
 
-enum { MOST_NODE_NOTES = 16, WIDE_PORT_BITS = 1024 };
+enum { MOST_NODE_NOTES = 16, WIDE_PORT_BITS = 1024, PIPELINED_NEURON_BEATS = 4 };
 
 static const char *const resource_labels[RESOURCE_COUNT] = {"LUTs", "FFs", "DSPs", "BRAM36",
                                                             "URAM"};
-static const char *const remedies[RESOURCE_COUNT] = {
-    [RESOURCE_LUT] = "Narrower types, or `storage: \"block\"` on large constants, would help",
-    [RESOURCE_FF] = "Narrower types would help",
-    [RESOURCE_DSP] = "`multiplier: \"lut\"` or narrower types would help",
-    [RESOURCE_BRAM] = "Narrower constants, or a part with UltraRAM, would help",
-    [RESOURCE_URAM] = "`storage: \"block\"` or narrower constants would help",
-};
 
 typedef struct {
     Job *job;
@@ -72,6 +65,22 @@ static void advise_on_input_range(const Adviser *adviser) {
             ASSUMED_INPUT_BOUND, ASSUMED_INPUT_BOUND, inputs);
 }
 
+static bool has_pinned_storage(const Node *node) {
+    return node->used && node->op == &op_constant && node->attributes[CONSTANT_STORAGE].given;
+}
+
+static const char *remedy_for(const Adviser *adviser, int resource) {
+    bool is_memory = resource == RESOURCE_BRAM || resource == RESOURCE_URAM;
+    if (!adviser->estimate->design)
+        return "The structural model would fold it";
+    if (resource == RESOURCE_DSP)
+        return "`multiplier: \"lut\"` or narrower types would help";
+    if (resource != RESOURCE_FF && name_nodes(adviser, has_pinned_storage))
+        return "Narrower types would help, and so may leaving `storage` to the planner";
+    return is_memory ? "Narrower constants would help; each is stored once for each of its readers"
+                     : "Narrower types would help";
+}
+
 static void advise_on_overflow(const Adviser *adviser, int resource) {
     const Report *report = adviser->report;
     const Graph *graph = &adviser->request->graph;
@@ -84,7 +93,7 @@ static void advise_on_overflow(const Adviser *adviser, int resource) {
         resource_amount(resource, adviser->request->target.budget.of[resource]),
         graph->nodes[largest]->id,
         resource_amount(resource, report->nodes[largest].resources.of[resource]),
-        adviser->estimate->design ? remedies[resource] : "The structural model would fold it");
+        remedy_for(adviser, resource));
 }
 
 static void advise_on_fit(const Adviser *adviser) {
@@ -108,6 +117,26 @@ static void advise_on_fit(const Adviser *adviser) {
             100 * lut_share, 100 * most_share);
 }
 
+static void advise_on_bottleneck(const Adviser *adviser) {
+    const Report *report = adviser->report;
+    const Estimate *estimate = adviser->estimate;
+    for (int i = 0; i < estimate->design->units.count; i++) {
+        const Unit *unit = design_unit(estimate->design, i);
+        if (unit->result.rows == report->interval_cycles && unit->kind->role == ROLE_COMPUTE) {
+            say(adviser,
+                "No plan is faster: \"%s\" works on %" PRId64
+                " rows a frame, and at most one a cycle.",
+                unit->node->id, unit->result.rows);
+            return;
+        }
+    }
+    int64_t budget = adviser->request->target.budget.of[report->fullest];
+    if (budget != UNLIMITED && budget > 0)
+        say(adviser, "\"%s\" sets the interval. The fullest budget is that of %s, at %.0f%%.",
+            report->bottleneck->id, resource_labels[report->fullest],
+            100 * (double)report->total.of[report->fullest] / (double)budget);
+}
+
 static void advise_on_speed(const Adviser *adviser) {
     const Report *report = adviser->report;
     const Request *request = adviser->request;
@@ -119,12 +148,8 @@ static void advise_on_speed(const Adviser *adviser) {
             is_pinned(slowest) ? "as its `fold` pins it" : "and takes at most one row a cycle");
     else if (is_pinned(slowest) && report->interval_cycles > 1)
         say(adviser, "The `fold` of \"%s\" sets the interval.", slowest->id);
-    else if (goal == GOAL_INTERVAL && report->fits && report->interval_cycles > 1 &&
-             request->target.budget.of[report->fullest] != UNLIMITED)
-        say(adviser, "\"%s\" sets the interval. The fullest budget is that of %s, at %.0f%%.",
-            slowest->id, resource_labels[report->fullest],
-            100 * (double)report->total.of[report->fullest] /
-                (double)request->target.budget.of[report->fullest]);
+    else if (goal == GOAL_INTERVAL && report->fits && report->interval_cycles > 1)
+        advise_on_bottleneck(adviser);
     if (goal >= GOAL_DSP && !request->options[OPTION_MAX_INTERVAL].given)
         say(adviser, "No `max_interval_cycles` was given, so the plan may be as slow as it likes.");
     if (report->fits && !adviser->estimate->folding.is_optimal)
@@ -134,13 +159,20 @@ static void advise_on_speed(const Adviser *adviser) {
 
 static void advise_on_timing(const Adviser *adviser) {
     const Report *report = adviser->report;
-    if (!report->meets_timing)
+    const Node *node = report->critical_node;
+    if (report->meets_timing)
+        return;
+    say(adviser,
+        "Misses timing: the path%s%s%s takes about %.1f ns, which allows %.0f MHz. Routing is "
+        "an allowance here, so confirm it with a real run.",
+        node ? " in \"" : "", node ? node->id : "", node ? "\"" : "", report->path_ns,
+        floor(1000 / report->path_ns));
+    if (node && node->op->advice == neuron_advice && adviser->estimate->design &&
+        report->nodes[node->index].lanes * PIPELINED_NEURON_BEATS > node_words(node))
         say(adviser,
-            "Misses timing: the path%s%s%s takes about %.1f ns, which allows %.0f MHz. Routing is "
-            "an allowance here, so confirm it with a real run.",
-            report->critical_node ? " in \"" : "",
-            report->critical_node ? report->critical_node->id : "",
-            report->critical_node ? "\"" : "", report->path_ns, floor(1000 / report->path_ns));
+            "A neuron's update is pipelined only when a frame takes it %d beats or more. Fewer "
+            "lanes, by a `fold` or by `minimize: \"dsp\"` with `max_interval_cycles`, allow that.",
+            PIPELINED_NEURON_BEATS);
 }
 
 static void advise_on_ports(const Adviser *adviser) {

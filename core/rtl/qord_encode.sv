@@ -1,10 +1,12 @@
 // Rows of BEATS beats of bits, each of which says whether a 16-bit shift register is below the
-// threshold. The register takes one step a bit, so LANES steps a beat.
+// threshold. The register takes one step a bit, so LANES steps a beat. Bit n of those that it
+// will shift in is the parity of the register's bits under mask n.
 module qord_encode #(
-    parameter int          LANES      = 20,
+    parameter int          LANES      = 3,
     parameter int          BEATS      = 3,
-    parameter int          LAST_LANES = 7,
-    parameter logic [15:0] SEED       = 16'hACE1
+    parameter int          LAST_LANES = 2,
+    parameter logic [15:0] SEED       = 16'hACE1,
+    parameter logic [LANES*16-1:0] MASKS = {16'h2D00, 16'h5A00, 16'hB400}
 ) (
     input  logic                clk,
     input  logic                rst_n,
@@ -21,19 +23,11 @@ module qord_encode #(
       .clk, .rst_n, .in_valid, .in_ready, .out_valid, .out_ready, .advance, .filled(unused_filled));
   wire unused = advance[1];
 
-  // The register's bits, and below them those that it will shift in. A squared polynomial gives
-  // the same sequence from taps twice as far apart, which keeps the logic shallow.
-  function automatic logic [N-1:0] run_on(input logic [15:0] start);
-    run_on[N-1-:16] = start;
-    for (int n = 16; n < N; n++)
-      run_on[N-1-n] = run_on[N-1-n+(16<<$clog2(n/16+1)-1)] ^ run_on[N-1-n+(14<<$clog2(n/16+1)-1)] ^
-                      run_on[N-1-n+(13<<$clog2(n/16+1)-1)] ^ run_on[N-1-n+(11<<$clog2(n/16+1)-1)];
-  endfunction
-
   logic [15:0] state;
   logic last_beat;
   wire take = in_valid && in_ready;
-  wire [N-1:0] bits = run_on(state);
+  logic [N-1:0] bits;
+  assign bits[N-1-:16] = state;
   qord_every #(.COUNT(LAST_LANES < LANES ? BEATS : 1)) beats (.clk, .rst_n, .step(take), .last(last_beat));
   always_ff @(posedge clk)
     if (!rst_n) state <= SEED;
@@ -42,6 +36,7 @@ module qord_encode #(
   for (genvar i0 = 0; i0 < LANES; i0 += 1024) begin : g_lanes
     for (genvar i = i0; i < LANES && i < i0 + 1024; i++) begin : g_lane
       logic is_below;
+      assign bits[LANES-1-i] = ^(state & MASKS[i*16+:16]);
       qord_less #(.BITS(16), .SIGNED(0)) compare (
           .a(bits[LANES-i+:16]), .b(threshold[i*16+:16]), .less(is_below));
       always_ff @(posedge clk) if (advance[0]) out[i] <= is_below;

@@ -14,22 +14,21 @@ typedef struct {
     int64_t delay;        /* from the end of its step to the row's last word in the FIFO */
     int64_t spacing;      /* the most cycles between two words of a row */
     int64_t period;
+    int64_t last_answer; /* of rows_complete */
 } Writer;
 
-static int64_t rows_complete(const Writer *writer, int64_t cycle) {
-    int64_t low = 0, high = writer->operand->value.stream.rows;
-    while (low < high) {
-        int64_t middle = (low + high) / 2;
-        if (writer->steps[middle] + writer->delay <= cycle)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+/* Cycles are asked about in order, but for one jump back with each new frame. */
+static int64_t rows_complete(Writer *writer, int64_t cycle) {
+    int64_t rows = writer->operand->value.stream.rows, *row = &writer->last_answer;
+    while (*row > 0 && writer->steps[*row - 1] + writer->delay > cycle)
+        --*row;
+    while (*row < rows && writer->steps[*row] + writer->delay <= cycle)
+        ++*row;
+    return *row;
 }
 
 /* The most words that can have been written by the end of a cycle. */
-static int64_t words_written(const Writer *writer, int64_t cycle) {
+static int64_t words_written(Writer *writer, int64_t cycle) {
     const Link *link = writer->link;
     int64_t rows = writer->operand->value.stream.rows;
     int64_t past_first = cycle - writer->steps[rows - 1] - writer->delay;
@@ -45,7 +44,7 @@ static int64_t words_written(const Writer *writer, int64_t cycle) {
 }
 
 /* Words are freed in bursts of one a cycle, so the FIFO is fullest as each burst begins. */
-static int64_t most_words_held(const Writer *writer, const int64_t *reader_steps) {
+static int64_t most_words_held(Writer *writer, const int64_t *reader_steps) {
     int64_t most = 0, freed = 0;
     for (int64_t step = 0; step < writer->operand->reader->result.rows; step++) {
         int64_t done = link_words_freed(writer->link, writer->operand, step);
@@ -58,7 +57,7 @@ static int64_t most_words_held(const Writer *writer, const int64_t *reader_steps
 }
 
 /* Line buffers let go of words only as a window moves on. */
-static int64_t most_words_in_lines(const Writer *writer, const int64_t *reader_steps) {
+static int64_t most_words_in_lines(Writer *writer, const int64_t *reader_steps) {
     int64_t most = 0;
     for (int64_t step = 0; step < writer->operand->reader->result.rows; step++)
         most = max_i64(most, words_written(writer, reader_steps[step]) -
@@ -76,7 +75,7 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
         for (int k = 0; k < unit->operand_count; k++) {
             const Operand *operand = &unit->operands[k];
             const Unit *source = operand->value.source;
-            if (!source)
+            if (!source || !job_alive(design->job))
                 continue;
             Link *link = &links[operand->link];
             int64_t delay = unit_latency(source, folds[source->index].lanes);
@@ -96,5 +95,5 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
                 spacings[i] = min_i64(max_i64(spacings[i], writer.spacing), UNKNOWN_SPACING);
         }
     }
-    return spacings != NULL;
+    return !job_failed(design->job);
 }

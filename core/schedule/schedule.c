@@ -2,8 +2,13 @@
  * beat is the one that binds, and these times are exact as long as no FIFO is too shallow. */
 #include "schedule/schedule.h"
 
+#include <inttypes.h>
+
 #include "schedule/alap.h"
 #include "schedule/depth.h"
+
+/* Each takes 16 bytes. */
+enum { MOST_EVENTS = 48 << 20 };
 
 static int64_t same_event(const void *context, int64_t event) {
     (void)context;
@@ -35,18 +40,21 @@ static bool describe_task(const Design *design, const Fold *folds, const Schedul
     return dependences != NULL;
 }
 
-static bool is_matrix(const Unit *unit) {
-    return unit->in_length && unit->operand_count > 1;
+/* Among equals, the unit to name is one that the user pinned, or else the one that does most work:
+ * the others were only made to keep up. */
+static int blame_of(const Unit *unit) {
+    if (unit->takes_pins && (unit->pinned.in || unit->pinned.out))
+        return 3;
+    return unit->in_length && unit->operand_count > 1 ? 2 : unit->kind->role == ROLE_COMPUTE;
 }
 
-/* Among equals, a matrix is the one worth naming: the others were only made to keep up. */
 static void find_interval(const Design *design, const Fold *folds, Schedule *schedule) {
     for (int i = 0; i < design->units.count; i++) {
         const Unit *unit = design_unit(design, i);
         int64_t cycles = unit_frame_cycles(unit, folds[i].lanes);
         if (cycles > schedule->interval_cycles ||
-            (cycles == schedule->interval_cycles && is_matrix(unit) &&
-             !is_matrix(schedule->bottleneck))) {
+            (cycles == schedule->interval_cycles &&
+             blame_of(unit) > blame_of(schedule->bottleneck))) {
             schedule->interval_cycles = cycles;
             schedule->bottleneck = unit;
         }
@@ -73,7 +81,8 @@ static bool size_fifos(const Design *design, const Fold *folds, const Task *task
     int64_t periods[] = {0, schedule->interval_cycles};
     for (size_t i = 0; i < COUNT_OF(periods); i++) {
         schedule_asap(tasks, design->units.count, alap, periods[i], witness);
-        if (!deepen_fifos(design, folds, witness, periods[i], schedule->links))
+        if (!job_alive(design->job) ||
+            !deepen_fifos(design, folds, witness, periods[i], schedule->links))
             return false;
     }
     return true;
@@ -87,6 +96,12 @@ static bool time_units(const Design *design, const Fold *folds, Schedule *schedu
             return false;
         schedule->events += tasks[i].event_count;
     }
+    if (schedule->events > MOST_EVENTS)
+        return job_refuse_size(design->job, design->graph->nodes_place,
+                               "the stages handle %" PRId64
+                               " rows a frame between them, and the limit is %d "
+                               "unless they are a plain chain; estimate a tile of the frame",
+                               schedule->events, MOST_EVENTS);
     Times asap = times_new(design->job, tasks, count), alap = times_new(design->job, tasks, count);
     if (!asap || !alap)
         return false;

@@ -81,11 +81,12 @@ static void encode_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_select(tally, ragged_beats(unit, lanes) > 1 ? 2 : 1, REGISTER_BITS);
     tally->ff += (double)lanes.out + REGISTER_BITS;
     tally->logic[LOGIC_COMPARE] += (double)lanes.out * (REGISTER_BITS + 1);
+    tally->logic[LOGIC_TABLE] += (double)max_i64(lanes.out - REGISTER_BITS, 0);
 }
 
 static Path encode_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
     (void)unit;
-    Path bits = path_then(PATH_REGISTER, path_luts(ceil_log2(fold->lanes.out / 11 + 1) * 3 / 2));
+    Path bits = path_then(PATH_REGISTER, path_gate(min_i64(fold->lanes.out, REGISTER_BITS)));
     return path_then(path_longer(arrivals[0], bits), path_adder(REGISTER_BITS));
 }
 
@@ -99,6 +100,18 @@ static void row_parameters(Parameters *parameters, const Unit *unit, Lanes lanes
 static void encode_parameters(Parameters *parameters, const Unit *unit, const Fold *fold) {
     row_parameters(parameters, unit, fold->lanes, "BEATS");
     parameter_word(parameters, "SEED", REGISTER_BITS, *(const int64_t *)unit->detail);
+    /* The register is linear, so a mask is what each of its bits alone would shift in. */
+    int64_t *masks = JOB_NEW(parameters->text->job, int64_t, fold->lanes.out);
+    if (!masks)
+        return;
+    for (int bit = 0; bit < REGISTER_BITS; bit++) {
+        int64_t alone = (int64_t)1 << bit;
+        for (int64_t n = 0; n < fold->lanes.out; n++) {
+            draw_bit(&alone, 0);
+            masks[n] |= (alone & 1) << bit;
+        }
+    }
+    parameter_words(parameters, "MASKS", REGISTER_BITS, masks, fold->lanes.out);
 }
 
 static const UnitKind unit_encode = {"encode", .tally = encode_tally, encode_path,

@@ -81,7 +81,7 @@ class Import(DaemonTest):
         self.assertEqual(designs.node(report, "%seen")["shape"], [2, 2])
 
     def test_numbers_are_words_unless_they_have_a_point(self):
-        for written, values in (("[1, 0.5, 256] : vec<rate,3>", [1 / 256, 0.5, 1]),
+        for written, values in (("[1, 0.5, 0x100] : vec<rate,3>", [1 / 256, 0.5, 1]),
                                 ("1 : rate", [1]), ("1.0 : fixed<16,8>", [1])):
             graph = self.imported(program(f"%1 = sc.constant {written}"))["graph"]
             self.assertEqual(designs.node(graph, "%1")["values"], values)
@@ -104,7 +104,7 @@ class Import(DaemonTest):
                 ("%1 = sc.popcount %0, colour=1", 422, "colour"),
                 ("%1 = sc.encode %0, seed=0", 422, "`seed`"),
                 ("%1 = sc.constant [1, 2 : vec<u8,2>", 400, "not closed"),
-                ("%1 = sc.constant [1, 2] : vec<u8,3>", 422, "[3]"),
+                ("%1 = sc.constant [1, 2] : vec<u8,3>", 422, "3 elements"),
                 ("%1 = sc.constant 1 : float", 422, "not a type"),
                 ("%1 = sc.dense_forward %0, weights=%0, leak=%0, gain=%0", 422, "[7, 3]"),
                 ("sc.popcount %0", 422, "needs a name")):

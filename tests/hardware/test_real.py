@@ -110,6 +110,16 @@ class OnPaper(unittest.TestCase):
                                       padding="same",
                                       average_over=over), [expected])
 
+    def test_a_type_that_is_left_out_loses_nothing_that_it_need_not(self):
+        self.assertEqual(evaluate("concat", [("int16", [3, 1]), ("int8", [1])]), [[3, 1, 1]])
+        self.assertEqual(evaluate("clip", [("Q2.14", 1)], min=5, max=6), [[5]])
+        (phase,), = evaluate("kuramoto_step", [("Q2.14", 1), ("Q8.8", 2), ("Q8.8", 0)], dt=1)
+        self.assertAlmostEqual(phase, 3, places=3)
+        for a, b, expected in ((("uint8", 15), ("uint16", 256), 0),
+                               (("uint8", 15), ("int8", -1), 15)):
+            for operands in [a, b], [b, a]:
+                self.assertEqual(evaluate("bitwise_and", operands), [[expected]])
+
     def test_division_floors_and_the_first_largest_wins(self):
         self.assertEqual(evaluate("div_const", [("int8", [7, -7, -6])], divisor=3), [[2, -3, -2]])
         self.assertEqual(evaluate("argmax", [("int8", [[1, 5, 5], [-3, -4, -3]])]), [[1, 0]])

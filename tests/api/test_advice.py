@@ -1,0 +1,46 @@
+"""What a report tells its reader."""
+
+import designs
+from harness import DaemonTest
+
+
+class Advice(DaemonTest):
+    def advice(self, graph, overrides=None, **fields):
+        request = designs.request(graph, overrides=overrides or {}, **fields)
+        return "\n".join(self.daemon.estimate(request).json["advice"])
+
+    def test_a_neuron_whose_state_is_too_coarse(self):
+        for number, lost in ("bool", "a potential"), ("int8", "its leak"), ("Q1.7", "its v_rest"):
+            self.assertIn(f"cannot hold {lost}",
+                          self.advice(designs.spiking(4, 3), {"x": {"type": number}}))
+        self.assertNotIn("cannot hold", self.advice(designs.spiking(4, 3)))
+
+    def test_a_neuron_that_cannot_be_pipelined(self):
+        self.assertRegex(self.advice(designs.spiking(4, 3)), "Misses timing.*\n.*Fewer lanes")
+        slower = {"minimize": "dsp", "max_interval_cycles": 8}
+        self.assertNotIn("Misses timing", self.advice(designs.spiking(2, 8), options=slower))
+
+    def test_a_pin_is_named_as_the_bottleneck(self):
+        pinned = {"act": {"fold": {"output_parallelism": 1}}}
+        self.assertIn('The `fold` of "act" sets', self.advice(designs.perceptron(), pinned))
+
+    def test_rows_bound_the_interval(self):
+        self.assertIn('"fc" works on 9 rows',
+                      self.advice(designs.layer(2, 2), {"x": {"shape": [9, 2]}}))
+
+    def test_a_memory_that_was_pinned_too_large(self):
+        self.assertIn("leaving `storage` to the planner",
+                      self.advice(designs.layer(1024, 1024), {"w": {"storage": "block"}},
+                                  target="ZU7EV"))
+
+    def test_same_padding_follows_an_override_by_hash(self):
+        graph_hash = self.daemon.estimate(designs.request(designs.cnn())).json["graph_hash"]
+        report = self.daemon.estimate({"target": "ZU3EG", "graph_hash": graph_hash,
+                                       "overrides": {"w1": {"shape": [8, 3, 3, 1]}}}).json
+        self.assertEqual(designs.node(report, "conv1")["shape"], [28, 28, 8])
+
+    def test_too_many_rows_to_schedule(self):
+        request = designs.request(designs.residual(), overrides={"x": {"shape": [10 ** 8, 16]}})
+        problem = self.daemon.post("/estimate", request).json
+        self.assertEqual(problem["status"], 413)
+        self.assertIn("rows a frame", problem["detail"])
