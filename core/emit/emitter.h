@@ -43,6 +43,6 @@ Wires emit_wires(Emitter *emitter, const char *stem, int64_t bits);
 /* Writes what stands between `from` and the operand's reader. */
 Wires emit_link(Emitter *emitter, const Operand *operand, Wires from);
 /* Writes a constant operand, which moves on whenever `taken` holds. Returns its wire. */
-const char *emit_table(Emitter *emitter, const Operand *table, const char *taken);
+const char *emit_table(Emitter *emitter, const Operand *operand, const char *taken);
 
 #endif

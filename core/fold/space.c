@@ -118,7 +118,7 @@ static bool add_lanes(void *context, Lanes lanes) {
     Builder *builder = context;
     const Variable *variable = builder->variable;
     Choice choice = {{lanes}};
-    Places places[UNIT_MAX_MEMORIES];
+    Places places[UNIT_MAX_MEMORIES] = {0};
     add_unit(&choice, builder->space->forest, variable->leader, lanes);
     for (int i = 0; i < variable->followers.count; i++)
         add_unit(&choice, builder->space->forest, variable->followers.items[i],

@@ -57,7 +57,7 @@ Unit unit_for_pair(const UnitKind *kind, Outcome outcome, Value a, Value b);
  * element meets a whole row. */
 Operand operand_for(Design *design, const char *port, Value value, const Unit *unit);
 /* Copies the unit and its operands into the design. */
-Unit *design_add(Design *design, const Unit *unit, const Operand *operands, int operand_count);
+Unit *design_add(Design *design, const Unit *described, const Operand *operands, int operand_count);
 
 static inline Value unit_value(Unit *unit) {
     return unit ? (Value){unit->result, unit} : NO_VALUE;

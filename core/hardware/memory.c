@@ -88,8 +88,10 @@ static double distinct_columns(int64_t depth, int64_t columns) {
     if (depth > 24)
         return (double)columns;
     double possible = ldexp(1, (int)depth), unseen = 1, chance = 1 - 1 / possible;
-    for (; columns > 0; columns /= 2, chance *= chance)
+    for (; columns > 0; columns /= 2) {
         unseen *= columns % 2 ? chance : 1;
+        chance *= chance;
+    }
     return (possible - 2) * (1 - unseen);
 }
 
