@@ -48,7 +48,9 @@ static void tally_largest(Tally *lane, const Unit *unit, Lanes lanes) {
     }
     bool accumulates = unit_in_steps(unit, lanes) > 1;
     int total_bits = gives_place ? total_type(unit).bits : 0;
-    lane->ff += (gives_place && !accumulates ? -bits : bits) + total_bits * (1 + accumulates);
+    /* The last winner's value is not kept where only its place counts. */
+    int last_bits = lanes.in > 1 ? bits : operand_live_bits(unit, 0);
+    lane->ff += (gives_place && !accumulates ? -last_bits : bits) + total_bits * (1 + accumulates);
     lane->logic[LOGIC_COMPARE] += accumulates ? bits + 1 + place_bits : 0;
 }
 
