@@ -120,6 +120,9 @@ def print_resources(measurements: list[Measurement]) -> None:
     exact = sum(all(item.estimated(name) == item.actual[name] for name in RESOURCES[2:])
                 for item in measurements)
     print(f"\nDSP, BRAM and URAM are all exact in {exact} of {len(measurements)} designs.")
+    for name in "lut", "ff":
+        short = max(1 - item.estimated(name) / item.actual[name] for item in measurements)
+        print(f"The estimate of {name.upper()}s is at worst {short:.1%} too low.")
 
 
 def print_timing(requests: list[Json]) -> None:
