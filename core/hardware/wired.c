@@ -19,11 +19,28 @@ static int compare_words(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+static bool is_shift_by(const Product *product, int64_t word) {
+    Int128 raw = type_raw(product->b, word), size = raw < 0 ? -raw : raw;
+    return raw != 0 && (size & (size - 1)) == 0 && (raw > 0 || product->in_dsp);
+}
+
 /* Shifts of one input share their registers, so each stands for the others. */
 static int64_t without_shift(const Product *product, int64_t word) {
-    Int128 raw = type_raw(product->b, word), size = raw < 0 ? -raw : raw;
-    bool is_shift = raw != 0 && (size & (size - 1)) == 0 && (raw > 0 || product->in_dsp);
-    return is_shift ? (int64_t)(raw / size) : word;
+    if (!is_shift_by(product, word))
+        return word;
+    return type_raw(product->b, word) < 0 ? -1 : 1;
+}
+
+/* A DSP holds its own copy of an input, but a shift has no DSP and needs the register outside. */
+static void tally_shifted_inputs(Tally *tally, const Weights *weights, bool shares_inputs) {
+    if (!product_holds_operands(weights->product, tally->family))
+        return;
+    for (int64_t i = 0; i < weights->inputs; i++) {
+        int64_t shifts = 0;
+        for (int64_t o = 0; o < weights->outputs; o++)
+            shifts += is_shift_by(weights->product, weights->words[o * weights->inputs + i]);
+        tally->ff += (double)(shares_inputs ? shifts > 0 : shifts) * weights->product->a.bits;
+    }
 }
 
 /* Synthesis builds each different product of an input once. */
@@ -58,7 +75,8 @@ static Span span_of_product(const Product *product, int64_t word, Family family)
 }
 
 /* Zero weights leave holes in a tree, and even ones leave low bits that pass an adder by. */
-static void tally_tree(Tally *tally, Span *spans, int64_t count) {
+static void tally_tree(Wired *wired, Span *spans, int64_t count) {
+    Tally *tally = &wired->tally;
     for (; count > 1; count = (count + 1) / 2) {
         for (int64_t n = 0; 2 * n < count; n++) {
             Span left = spans[2 * n], right = 2 * n + 1 < count ? spans[2 * n + 1] : (Span){0};
@@ -66,6 +84,7 @@ static void tally_tree(Tally *tally, Span *spans, int64_t count) {
             Span sum = {adds ? min_int(left.low, right.low) : left.low + right.low,
                         max_int(left.high, right.high) + adds};
             spans[n] = sum;
+            wired->has_dsp_pair |= left.is_in_dsp && right.is_in_dsp;
             if (left.is_in_dsp || right.is_in_dsp)
                 continue;
             tally->logic[LOGIC_ADDER] += adds ? sum.high - 1 - max_int(left.low, right.low) : 0;
@@ -74,13 +93,13 @@ static void tally_tree(Tally *tally, Span *spans, int64_t count) {
     }
 }
 
-static void tally_trees(Tally *tally, const Weights *weights) {
+static void tally_trees(Wired *wired, const Weights *weights) {
     Span *spans = JOB_NEW(weights->job, Span, weights->inputs);
     for (int64_t o = 0; spans && o < weights->outputs; o++) {
         for (int64_t i = 0; i < weights->inputs; i++)
             spans[i] = span_of_product(weights->product, weights->words[o * weights->inputs + i],
-                                       tally->family);
-        tally_tree(tally, spans, weights->inputs);
+                                       wired->tally.family);
+        tally_tree(wired, spans, weights->inputs);
     }
 }
 
@@ -102,24 +121,26 @@ static void tally_arbitrary(Tally *tally, Weights whole, bool shares_inputs) {
     invent_words(words, count, whole.product->b, 0);
     columns.words = rows.words = words;
 
-    Tally products = {tally->family}, trees = products;
+    Tally products = {tally->family};
+    Wired trees = {products};
     double all = (double)whole.outputs * (double)whole.inputs / SAMPLED_LINES;
     /* A column of narrow weights has every value long before the sample ends. */
     bool is_complete = shares_inputs && whole.product->b.bits < ceil_log2(SAMPLED_LENGTH);
     tally_products(&products, &columns, shares_inputs);
     add_scaled(tally, &products, all / (double)(is_complete ? whole.outputs : columns.outputs));
     tally_trees(&trees, &rows);
-    add_scaled(tally, &trees, all / (double)rows.inputs);
+    add_scaled(tally, &trees.tally, all / (double)rows.inputs);
 }
 
-bool tally_wired_weights(Tally *tally, Job *job, const Product *product, const Value *w,
+bool tally_wired_weights(Wired *wired, Job *job, const Product *product, const Value *w,
                          bool shares_inputs) {
     Weights weights = {job, product, w->words, w->stream.rows, w->stream.length};
     if (w->words) {
-        tally_products(tally, &weights, shares_inputs);
-        tally_trees(tally, &weights);
+        tally_shifted_inputs(&wired->tally, &weights, shares_inputs);
+        tally_products(&wired->tally, &weights, shares_inputs);
+        tally_trees(wired, &weights);
     } else {
-        tally_arbitrary(tally, weights, shares_inputs);
+        tally_arbitrary(&wired->tally, weights, shares_inputs);
     }
     return !job_failed(job);
 }

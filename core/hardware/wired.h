@@ -5,9 +5,14 @@
 #include "hardware/design.h"
 #include "hardware/product.h"
 
+typedef struct {
+    Tally tally;
+    bool has_dsp_pair; /* somewhere, one DSP adds the product of another */
+} Wired;
+
 /* The weights are the product's b. Shape-only ones are costed as arbitrary, in LUTs alone.
  * `shares_inputs` says that every row meets the same x. */
-bool tally_wired_weights(Tally *tally, Job *job, const Product *product, const Value *w,
+bool tally_wired_weights(Wired *wired, Job *job, const Product *product, const Value *w,
                          bool shares_inputs);
 
 #endif

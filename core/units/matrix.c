@@ -15,11 +15,15 @@ typedef struct {
     bool w_is_rows;
     Type term, total;
     Tally lane;  /* one multiplier */
-    Tally fixed; /* all multipliers and adder trees, when each weight is wired in */
+    Wired wired; /* all multipliers and adder trees, when each weight is wired in */
 } Matrix;
 
 static bool is_depthwise(const Unit *unit) {
     return unit->operands[X].window != NULL;
+}
+
+static bool has_wired_weights(const Unit *unit, Lanes lanes) {
+    return unit->has_cheap_corner && table_is_wired(&unit->operands[W], lanes);
 }
 
 static int input_stages(const Unit *unit, Lanes lanes) {
@@ -75,8 +79,8 @@ static void tally_accumulators(Tally *tally, const Unit *unit, Lanes lanes) {
 static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     const Matrix *matrix = unit->detail;
     int64_t in_steps = unit_in_steps(unit, lanes);
-    if (unit->has_cheap_corner && table_is_wired(&unit->operands[W], lanes)) {
-        tally_add(tally, &matrix->fixed, 1);
+    if (has_wired_weights(unit, lanes)) {
+        tally_add(tally, &matrix->wired.tally, 1);
     } else {
         tally_add(tally, &matrix->lane, lanes.in * lanes.out);
         tally_trees(tally, matrix, lanes);
@@ -93,17 +97,23 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_counter(tally, unit->in_length % lanes.in ? in_steps : 1);
 }
 
+/* From the products' registers through the first adders. */
+static Path first_sum_path(const Unit *unit, Lanes lanes) {
+    const Matrix *matrix = unit->detail;
+    Path departure = product_departure(&matrix->product, unit_family(unit));
+    if (!product_absorbs(&matrix->product, unit_family(unit)))
+        return path_then(departure, path_adder(matrix->term.bits));
+    if (has_wired_weights(unit, lanes) && !matrix->wired.has_dsp_pair)
+        return path_then(PATH_REGISTER, path_adder(matrix->term.bits));
+    return path_then(departure, PATH_DSP_CASCADE);
+}
+
 static Path matrix_path(const Unit *unit, const Fold *fold, const Path *arrivals) {
     const Matrix *matrix = unit->detail;
-    (void)fold;
     Path weight = unit->operands[W].value.source ? PATH_REGISTER : arrivals[W];
     Path path = path_longer(arrivals[X], arrivals[W]);
     path = path_longer(path, path_then(weight, product_path(&matrix->product, unit_family(unit))));
-    Path first_sum = product_absorbs(&matrix->product, unit_family(unit))
-                         ? PATH_DSP_CASCADE
-                         : path_adder(matrix->term.bits);
-    path = path_longer(
-        path, path_then(product_departure(&matrix->product, unit_family(unit)), first_sum));
+    path = path_longer(path, first_sum_path(unit, fold->lanes));
     path = path_longer(path, path_then(arrivals[BIAS], path_adder(matrix->total.bits)));
     Path fit = path_fit(matrix->total, unit->result.type, unit->fit);
     return path_longer(path, path_then(PATH_REGISTER, fit));
@@ -162,9 +172,9 @@ static bool describe(Job *job, Unit *unit, Matrix *matrix, bool in_dsp, bool has
     const Operand *weights = &unit->operands[W];
     unit->has_cheap_corner = (weights->value.words || !in_dsp) &&
                              table_is_wired(weights, (Lanes){unit->in_length, unit->result.length});
-    matrix->fixed.family = unit_family(unit);
+    matrix->wired.tally.family = unit_family(unit);
     return !unit->has_cheap_corner ||
-           tally_wired_weights(&matrix->fixed, job,
+           tally_wired_weights(&matrix->wired, job,
                                &(Product){x, w, in_dsp, matrix->product.stages}, &weights->value,
                                !is_depthwise(unit));
 }
