@@ -118,9 +118,14 @@ int set_bits(Type type, int64_t word) {
     return __builtin_popcountll(bit_pattern(type, word));
 }
 
+bool is_shift(Type type, int64_t word) {
+    Int128 raw = type_raw(type, word), size = raw < 0 ? -raw : raw;
+    return raw != 0 && (size & (size - 1)) == 0;
+}
+
 void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int64_t copies) {
     Tally one = {tally->family};
-    Int128 raw = type_raw(product->b, word), size = raw < 0 ? -raw : raw;
+    Int128 raw = type_raw(product->b, word);
     int word_bits = 1;
     while (raw >> (word_bits - 1) != 0 && raw >> (word_bits - 1) != -1)
         word_bits++;
@@ -128,7 +133,7 @@ void tally_fixed_product(Tally *tally, const Product *product, int64_t word, int
         min_int(signed_bits(product->a) + word_bits, type_of_product(product->a, product->b).bits);
     if (!product->in_dsp)
         tally_rows(&one, product, bit_pattern(product->b, word), false);
-    else if (raw != 0 && (size & (size - 1)) == 0)
+    else if (is_shift(product->b, word))
         one.ff += (product->a.bits + (raw < 0)) * product->stages;
     else if (raw != 0)
         tally_in_dsps(&one, signed_bits(product->a), word_bits, bits, product->stages);

@@ -32,5 +32,7 @@ Path product_departure(const Product *product, Family family);
 
 /* The rows that a fixed word leaves of a multiplier in LUTs. */
 int set_bits(Type type, int64_t word);
+/* Whether a fixed word is a power of two, of either sign. */
+bool is_shift(Type type, int64_t word);
 
 #endif

@@ -19,36 +19,28 @@ static int compare_words(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static bool is_shift_by(const Product *product, int64_t word) {
-    Int128 raw = type_raw(product->b, word), size = raw < 0 ? -raw : raw;
-    return raw != 0 && (size & (size - 1)) == 0 && (raw > 0 || product->in_dsp);
-}
-
 /* Shifts of one input share their registers, so each stands for the others. */
 static int64_t without_shift(const Product *product, int64_t word) {
-    if (!is_shift_by(product, word))
+    if (!is_shift(product->b, word))
         return word;
-    return type_raw(product->b, word) < 0 ? -1 : 1;
-}
-
-/* A DSP holds its own copy of an input, but a shift has no DSP and needs the register outside. */
-static void tally_shifted_inputs(Tally *tally, const Weights *weights, bool shares_inputs) {
-    if (!product_holds_operands(weights->product, tally->family))
-        return;
-    for (int64_t i = 0; i < weights->inputs; i++) {
-        int64_t shifts = 0;
-        for (int64_t o = 0; o < weights->outputs; o++)
-            shifts += is_shift_by(weights->product, weights->words[o * weights->inputs + i]);
-        tally->ff += (double)(shares_inputs ? shifts > 0 : shifts) * weights->product->a.bits;
-    }
+    if (type_raw(product->b, word) > 0)
+        return 1;
+    return product->in_dsp ? -1 : word;
 }
 
 /* Synthesis builds each different product of an input once. */
 static void tally_products(Tally *tally, const Weights *weights, bool shares_inputs) {
     int64_t *column = JOB_NEW(weights->job, int64_t, weights->outputs);
     for (int64_t i = 0; column && i < weights->inputs; i++) {
-        for (int64_t o = 0; o < weights->outputs; o++)
-            column[o] = without_shift(weights->product, weights->words[o * weights->inputs + i]);
+        int64_t shifts = 0;
+        for (int64_t o = 0; o < weights->outputs; o++) {
+            int64_t word = weights->words[o * weights->inputs + i];
+            shifts += is_shift(weights->product->b, word);
+            column[o] = without_shift(weights->product, word);
+        }
+        /* A DSP holds its own copy of an input, but a shift needs the register outside. */
+        if (product_holds_operands(weights->product, tally->family))
+            tally->ff += (double)(shares_inputs ? shifts > 0 : shifts) * weights->product->a.bits;
         qsort(column, (size_t)weights->outputs, sizeof *column, compare_words);
         for (int64_t o = 0; o < weights->outputs; o++)
             if (o == 0 || !shares_inputs || column[o] != column[o - 1])
@@ -67,10 +59,10 @@ static Span span_of_product(const Product *product, int64_t word, Family family)
     uint64_t size = is_negative ? 0 - (uint64_t)word : (uint64_t)word;
     if (size == 0)
         return (Span){0};
-    bool is_shift = (size & (size - 1)) == 0;
-    bool is_in_dsp = product->in_dsp && !is_shift;
+    bool only_shifts = is_shift(product->b, word);
+    bool is_in_dsp = product->in_dsp && !only_shifts;
     return (Span){is_in_dsp ? 0 : __builtin_ctzll(size),
-                  product->a.bits + 64 - __builtin_clzll(size) - (is_shift && !is_negative),
+                  product->a.bits + 64 - __builtin_clzll(size) - (only_shifts && !is_negative),
                   is_in_dsp && product_absorbs(product, family)};
 }
 
@@ -136,7 +128,6 @@ bool tally_wired_weights(Wired *wired, Job *job, const Product *product, const V
                          bool shares_inputs) {
     Weights weights = {job, product, w->words, w->stream.rows, w->stream.length};
     if (w->words) {
-        tally_shifted_inputs(&wired->tally, &weights, shares_inputs);
         tally_products(&wired->tally, &weights, shares_inputs);
         tally_trees(wired, &weights);
     } else {
