@@ -50,7 +50,7 @@ static bool pass_kernels(Job *job, const Request *request, Toolchain *chain) {
     return !job_failed(job);
 }
 
-QordEstimate *qord_estimate(QordJob *job, QordRequest *request) {
+Estimate *estimate_figures(Job *job, Request *request) {
     Estimate *estimate = JOB_NEW(job, Estimate, 1);
     if (!estimate || !pass_types(job, request))
         return NULL;
@@ -64,7 +64,12 @@ QordEstimate *qord_estimate(QordJob *job, QordRequest *request) {
         return NULL;
     report_kernel_paths(estimate);
     report_judge(estimate);
-    return report_advise(job, estimate) ? estimate : NULL;
+    return estimate;
+}
+
+QordEstimate *qord_estimate(QordJob *job, QordRequest *request) {
+    Estimate *estimate = estimate_figures(job, request);
+    return estimate && report_advise(job, estimate) ? estimate : NULL;
 }
 
 bool qord_estimate_fits(const QordEstimate *estimate) {

@@ -21,5 +21,7 @@ struct QordEstimate {
 };
 
 bool pass_types(Job *job, Request *request);
+/* Every pass but the advice. It sets the types and the syntheses of the request's nodes. */
+Estimate *estimate_figures(Job *job, Request *request);
 
 #endif

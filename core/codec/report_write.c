@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "codec/headline.h"
 #include "codec/synthesis_write.h"
 #include "kernel/kernel.h"
 #include "ops/op.h"
@@ -153,6 +154,20 @@ static void put_speed(Job *job, json_t *object, const Estimate *estimate) {
     put(job, object, "optimal", json_boolean(estimate->folding.is_optimal));
     put(job, object, "lower_bound",
         in_halves ? amount_json(RESOURCE_BRAM, bound) : json_integer(bound));
+}
+
+void put_headline(Job *job, json_t *object, const Headline *headline) {
+    put(job, object, "clock_mhz", number_json(headline->clock_mhz));
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        put(job, object, resource_keys[r].estimated, amount_json(r, headline->total.of[r]));
+    put(job, object, "fits", json_boolean(headline->fits));
+    put(job, object, "critical_path_estimate_ns", number_json(headline->path_ns));
+    put(job, object, "meets_timing", json_boolean(headline->meets_timing));
+    put_count(job, object, "latency_cycles", headline->latency_cycles);
+    put_count(job, object, "interval_cycles", headline->interval_cycles);
+    put(job, object, "frames_per_second",
+        number_json(headline->clock_mhz * 1e6 / (double)headline->interval_cycles));
+    put(job, object, "meets_interval", json_boolean(headline->meets_interval));
 }
 
 bool qord_write_report(QordJob *job, const QordEstimate *estimate, QordText *json) {

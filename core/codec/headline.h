@@ -1,0 +1,10 @@
+/* A design's main figures, under the names that its report gives them. */
+#ifndef QORD_CODEC_HEADLINE_H
+#define QORD_CODEC_HEADLINE_H
+
+#include "codec/writer.h"
+#include "explore/pareto.h"
+
+void put_headline(Job *job, json_t *object, const Headline *headline);
+
+#endif
