@@ -125,6 +125,14 @@ typedef struct QordEstimate QordEstimate;
 /* Call once for a request. */
 QordEstimate *qord_estimate(QordJob *job, QordRequest *request);
 bool qord_estimate_fits(const QordEstimate *estimate);
+
+typedef struct {
+    bool fits;
+    int64_t lut, ff, dsp, uram, latency_cycles, interval_cycles;
+    double bram_36k;
+} QordFigures;
+
+QordFigures qord_estimate_figures(const QordEstimate *estimate);
 bool qord_write_report(QordJob *job, const QordEstimate *estimate, QordText *json);
 /* A graph with a kernel has Vitis HLS C++, and any other has SystemVerilog. */
 bool qord_write_sv(QordJob *job, const QordEstimate *estimate, QordText *sv);

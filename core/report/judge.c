@@ -20,3 +20,16 @@ void report_judge(Estimate *estimate) {
     report->meets_interval =
         report->interval_cycles <= request->options[OPTION_MAX_INTERVAL].integer;
 }
+
+QordFigures qord_estimate_figures(const QordEstimate *estimate) {
+    const Report *report = &estimate->report;
+    const int64_t *total = report->total.of;
+    return (QordFigures){report->fits,
+                         total[RESOURCE_LUT],
+                         total[RESOURCE_FF],
+                         total[RESOURCE_DSP],
+                         total[RESOURCE_URAM],
+                         report->latency_cycles,
+                         report->interval_cycles,
+                         resource_amount(RESOURCE_BRAM, total[RESOURCE_BRAM])};
+}

@@ -56,6 +56,30 @@ const Reply *call_stored(const Call *call, StoreItem item, const char *key,
     return reply;
 }
 
+bool call_start_report(const Call *call, const char *kind, const QordKey *key,
+                       const QordRequest *request, StoredReport *report) {
+    *report = (StoredReport){kind, key, qord_estimator_version()};
+    /* Spelling out the weights costs as much as reading them, so it is done once for a graph. */
+    return store_get(call->store, STORE_GRAPH_PRESENCE, key->graph_hash, NULL) == QORD_OK ||
+           qord_request_graph(call->job, request, &report->graph);
+}
+
+bool call_estimate(const Call *call, QordRequest *request, StoredReport *report) {
+    if (!call_start_report(call, "estimate", qord_request_key(request), request, report) ||
+        !qord_request_replay(call->job, request, &report->replay))
+        return false;
+    QordEstimate *estimate = qord_estimate(call->job, request);
+    if (!estimate)
+        return false;
+    report->figures = qord_estimate_figures(estimate);
+    return qord_write_report(call->job, estimate, &report->body);
+}
+
+const Reply *call_keep(const Call *call, const StoredReport *report) {
+    ReplyOrigin origin = store_put_report(call->store, report) ? REPLY_COMPUTED : REPLY_UNSTORED;
+    return reply_new((Reply){MHD_HTTP_OK, MEDIA_JSON, report->body, origin});
+}
+
 const Reply *call_no_report(const Call *call) {
     return problem_new(MHD_HTTP_NOT_FOUND, "no report has the id \"%s\"", call->request->capture);
 }

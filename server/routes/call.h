@@ -14,6 +14,15 @@ const Reply *call_library(const Call *call,
 /* A 200 with the item, a 500, or NULL when the store does not have it. */
 const Reply *call_stored(const Call *call, StoreItem item, const char *key, const char *media_type);
 
+/* Fills in a row but for its body. Call before the request is estimated, which changes its graph.
+ * This and the next leave a failure in the job. */
+bool call_start_report(const Call *call, const char *kind, const QordKey *key,
+                       const QordRequest *request, StoredReport *report);
+/* Estimates the request, and fills in its whole row. */
+bool call_estimate(const Call *call, QordRequest *request, StoredReport *report);
+/* Stores the row, and replies with its body. */
+const Reply *call_keep(const Call *call, const StoredReport *report);
+
 const Reply *call_store_failure(void);
 /* The 404 for the report that the path names. */
 const Reply *call_no_report(const Call *call);

@@ -5,12 +5,11 @@ const Reply *handle_link(const Call *call) {
     QordLink *link = qord_read_link(call->job, &source);
     if (!link)
         return problem_of_job(call->job);
-    StoredReport report = {qord_link_key(link), qord_estimator_version(), .replay = {""}};
+    StoredReport report = {"link", qord_link_key(link), qord_estimator_version()};
     const Reply *stored = call_stored(call, STORE_REPORT, report.key->report_id, MEDIA_JSON);
     if (stored)
         return stored;
     if (!qord_write_link_report(link, &report.body))
         return problem_of_job(call->job);
-    ReplyOrigin origin = store_put_report(call->store, &report) ? REPLY_COMPUTED : REPLY_UNSTORED;
-    return reply_new((Reply){MHD_HTTP_OK, MEDIA_JSON, report.body, origin});
+    return call_keep(call, &report);
 }

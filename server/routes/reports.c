@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "routes/call.h"
+#include "store/listing.h"
 
 enum { MOST_ROWS = 1000, MOST_DIGITS = 18 };
 

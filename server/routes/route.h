@@ -5,7 +5,7 @@
 #include <microhttpd.h>
 
 #include "http/problem.h"
-#include "store/store.h"
+#include "store/reports.h"
 
 enum { ROUTE_CAPTURE_SIZE = 128, ROUTE_MAX_PARAMETERS = 64, LARGE_BODY_FACTOR = 4 };
 

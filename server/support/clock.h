@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 int64_t clock_now_ms(void);
+/* Since 1970, for what is stored. */
+int64_t clock_date_us(void);
 
 /* Prepares a condition for clock_wait_until. */
 void clock_init_condition(pthread_cond_t *condition);

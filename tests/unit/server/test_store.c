@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "store/migrate.h"
-#include "store/store.h"
+#include "store/reports.h"
 #include "testing.h"
 
 #define TEXT(literal) ((QordText){(literal), sizeof(literal) - 1})
@@ -67,7 +67,8 @@ static bool put(Store *store, const char *id, QordText graph, const char *body) 
         .graph_hash = "g", .sku = "ZU3EG", .settings_hash = "s", .graph_name = AWKWARD_NAME};
     snprintf(key.report_id, sizeof key.report_id, "%s", id);
     return store_put_report(
-        store, &(StoredReport){&key, "v1", graph, TEXT("replay"), {body, strlen(body)}});
+        store,
+        &(StoredReport){"estimate", &key, "v1", graph, {body, strlen(body)}, TEXT("replay")});
 }
 
 static void keeps_everything_across_a_restart(void **state) {

@@ -1,0 +1,67 @@
+#include "store/reports.h"
+
+#include "support/clock.h"
+
+static const char *const item_sql[STORE_ITEM_COUNT] = {
+    [STORE_GRAPH] = "SELECT body FROM graphs WHERE hash = ?",
+    [STORE_GRAPH_PRESENCE] = "SELECT '' FROM graphs WHERE hash = ?",
+    [STORE_REPORT] = "SELECT body FROM reports WHERE id = ?",
+    [STORE_REPLAY] = "SELECT replay FROM reports WHERE id = ?",
+    [STORE_ESTIMATOR_VERSION] = "SELECT estimator_version FROM reports WHERE id = ?",
+    [STORE_SV] = "SELECT body FROM sv WHERE report_id = ?",
+};
+
+QordStatus store_get(Store *store, StoreItem item, const char *key, Buffer *value) {
+    return store_read(store,
+                      (Query){item_sql[item], SQL_VALUES(SQL_TEXT(key)), value, value != NULL});
+}
+
+bool reports_insert(Connection *writer, const StoredReport *report) {
+    const QordKey *key = report->key;
+    const QordFigures *figures = &report->figures;
+    bool is_estimate = report->replay.length > 0;
+    if (report->graph.bytes &&
+        !connection_run(writer,
+                        "INSERT INTO graphs (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING",
+                        SQL_VALUES(SQL_TEXT(key->graph_hash), SQL_BLOB(report->graph))))
+        return false;
+    return connection_run(
+        writer,
+        "INSERT INTO reports (id, kind, graph_hash, sku, settings_hash, estimator_version,"
+        " graph_name, used_at_us, body, replay, fits, lut, ff, dsp, bram_36k, uram, latency_cycles,"
+        " interval_cycles)"
+        " VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, coalesce(?, x''), ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING",
+        SQL_VALUES(
+            SQL_TEXT(key->report_id), SQL_TEXT(report->kind), SQL_TEXT(key->graph_hash),
+            SQL_TEXT(key->sku), SQL_TEXT(key->settings_hash), SQL_TEXT(report->estimator_version),
+            SQL_TEXT(key->graph_name), SQL_INTEGER(clock_date_us()), SQL_BLOB(report->body),
+            /* The parameters after the end stay NULL. */
+            is_estimate ? SQL_BLOB(report->replay) : (Value){VALUE_END}, SQL_INTEGER(figures->fits),
+            SQL_INTEGER(figures->lut), SQL_INTEGER(figures->ff), SQL_INTEGER(figures->dsp),
+            SQL_REAL(figures->bram_36k), SQL_INTEGER(figures->uram),
+            SQL_INTEGER(figures->latency_cycles), SQL_INTEGER(figures->interval_cycles)));
+}
+
+bool reports_keep(Connection *writer, const char *report_id) {
+    return connection_run(writer, "UPDATE reports SET used_at_us = NULL WHERE id = ?",
+                          SQL_VALUES(SQL_TEXT(report_id)));
+}
+
+static bool insert_report(Connection *writer, void *report) {
+    return reports_insert(writer, report);
+}
+
+bool store_put_report(Store *store, const StoredReport *report) {
+    return store_write(store, STORE_AS_CACHE, insert_report, (void *)report);
+}
+
+static bool insert_sv(Connection *writer, void *values) {
+    return connection_run(
+        writer, "INSERT INTO sv (report_id, body) VALUES (?, ?) ON CONFLICT DO NOTHING", values);
+}
+
+bool store_put_sv(Store *store, const char *report_id, QordText sv) {
+    return store_write(store, STORE_AS_CACHE, insert_sv,
+                       (void *)SQL_VALUES(SQL_TEXT(report_id), SQL_BLOB(sv)));
+}
