@@ -56,7 +56,7 @@ static void finish_flight(void *context) {
         next = ticket->next_waiting;
         ticket->reply = reply_retain(reply);
         ticket->is_hit = ticket != flight->first || reply->origin == REPLY_FROM_STORE;
-        MHD_resume_connection(ticket->connection);
+        MHD_resume_connection(ticket->request.connection);
     }
     reply_release(reply);
     free(flight);
@@ -96,7 +96,7 @@ bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket) {
     if (flight) {
         ticket->next_waiting = flight->waiting;
         flight->waiting = ticket;
-        MHD_suspend_connection(ticket->connection);
+        MHD_suspend_connection(ticket->request.connection);
     }
     pthread_mutex_unlock(&dispatcher->lock);
     return !flight;

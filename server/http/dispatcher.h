@@ -11,7 +11,6 @@ typedef struct Dispatcher Dispatcher;
 
 /* One connection's claim on a reply. While the connection is suspended, a worker owns this. */
 typedef struct Ticket {
-    struct MHD_Connection *connection;
     const Route *route;
     Request request;
     CacheKey key; /* a digest of the route and the request */

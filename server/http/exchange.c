@@ -52,7 +52,7 @@ static bool is_worth_draining(const Exchange *exchange, uint64_t bytes) {
 }
 
 static const char *find_header(const Exchange *exchange, const char *name) {
-    return MHD_lookup_connection_value(exchange->ticket.connection, MHD_HEADER_KIND, name);
+    return MHD_lookup_connection_value(exchange->ticket.request.connection, MHD_HEADER_KIND, name);
 }
 
 static enum MHD_Result count_framing_header(void *count, enum MHD_ValueKind kind, const char *name,
@@ -67,8 +67,8 @@ static enum MHD_Result count_framing_header(void *count, enum MHD_ValueKind kind
 /* libmicrohttpd accepts two lengths, of which a proxy in front might believe the other. */
 static void read_framing(Exchange *exchange) {
     int count = 0;
-    MHD_get_connection_values(exchange->ticket.connection, MHD_HEADER_KIND, count_framing_header,
-                              &count);
+    MHD_get_connection_values(exchange->ticket.request.connection, MHD_HEADER_KIND,
+                              count_framing_header, &count);
     const char *encoding = find_header(exchange, MHD_HTTP_HEADER_TRANSFER_ENCODING);
     exchange->is_framing_unsound = count > 1 || (encoding && strcasecmp(encoding, "chunked") != 0);
     if (exchange->is_framing_unsound)
@@ -124,7 +124,7 @@ Exchange *exchange_new(const Settings *settings, struct MHD_Connection *connecti
     Ticket *ticket = &exchange->ticket;
     exchange->settings = settings;
     exchange->upload_deadline_ms = clock_now_ms() + settings->upload_timeout_ms;
-    ticket->connection = connection;
+    ticket->request.connection = connection;
     ticket->route = route_find(method, path, ticket->request.capture, &ticket->reply);
     read_framing(exchange);
     if (!ticket->route)
@@ -177,7 +177,7 @@ static enum MHD_Result send_reply(const Exchange *exchange) {
     reply_retain(reply);
     enum MHD_Result result = MHD_NO;
     if (add_headers(exchange, response))
-        result = MHD_queue_response(exchange->ticket.connection, reply->status, response);
+        result = MHD_queue_response(exchange->ticket.request.connection, reply->status, response);
     MHD_destroy_response(response);
     return result;
 }

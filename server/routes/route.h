@@ -16,7 +16,13 @@ typedef struct {
     QordParameter parameters[ROUTE_MAX_PARAMETERS];
     size_t parameter_count;
     QordText body;
+    struct MHD_Connection *connection;
 } Request;
+
+/* NULL when it was not sent. Only for a live route: no header is part of the cache's key. */
+static inline const char *request_header(const Request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
 
 typedef struct {
     const Request *request;
@@ -35,7 +41,7 @@ typedef struct {
     Handler *handle;
     const char *help;
     bool is_instant; /* runs on the HTTP thread, so it must not parse, wait or use the store */
-    bool is_live;    /* a GET with parameters, whose answer changes: no two requests share one */
+    bool is_live;    /* its answer changes, so no two requests share one; it has parameters */
     bool takes_large_bodies; /* LARGE_BODY_FACTOR times the usual limit */
 } Route;
 
