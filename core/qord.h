@@ -34,8 +34,9 @@ typedef struct {
     QordStatus status;
     char detail[512];
     bool has_pointer;
-    char pointer[256]; /* RFC 6901, into the request; "" is the whole document */
-    int line, column;  /* from 1; 0 when the place is not one in the text */
+    char pointer[256];     /* RFC 6901, into the request; "" is the whole document */
+    bool is_unknown_field; /* the fault is a field's name, whatever its value */
+    int line, column;      /* from 1; 0 when the place is not one in the text */
 } QordError;
 
 /* `bytes` is NUL-terminated past `length`. */
@@ -146,6 +147,35 @@ typedef struct {
 
 /* The SystemVerilog or the C++ first, then the files that go with it. */
 bool qord_write_bundle(QordJob *job, const QordEstimate *estimate, QordBundle *bundle);
+
+/* A request, and the cross product of values for some of its fields. */
+typedef struct QordSweep QordSweep;
+/* Some consecutive points of it, estimated. */
+typedef struct QordBatch QordBatch;
+
+/* Describes the parameters that it takes besides those of an estimate. NULL past the last. */
+const QordParameterHelp *qord_sweep_parameter_help(size_t index);
+/* Free the sweep before its job. */
+QordSweep *qord_read_sweep(QordJob *job, const QordSource *source, int64_t most_points);
+void qord_sweep_free(QordSweep *sweep);
+const QordKey *qord_sweep_key(const QordSweep *sweep);
+const QordRequest *qord_sweep_request(const QordSweep *sweep);
+int64_t qord_sweep_points(const QordSweep *sweep);
+bool qord_sweep_keeps_all(const QordSweep *sweep);
+/* From any number of threads, each with a job of its own. A point that fails is a line of the
+ * batch, not a failure of the job. */
+QordBatch *qord_sweep_run(QordJob *job, const QordSweep *sweep, int64_t first, int count,
+                          const QordLimits *point_limits);
+/* Takes the batches in order, one at a time. Returns this one's lines of NDJSON. */
+QordText qord_sweep_merge(QordSweep *sweep, const QordBatch *batch);
+/* The last line, with the Pareto front, made in the job that read the sweep. */
+bool qord_write_sweep_summary(QordSweep *sweep, QordText *line);
+
+const QordParameterHelp *qord_smallest_parameter_help(size_t index);
+/* Tries parts from the smallest up. `*found` is the request for the first that holds the design,
+ * not yet estimated, or NULL. */
+bool qord_find_smallest(QordJob *job, const QordSource *source, QordText *json,
+                        QordRequest **found);
 
 /* Runs a graph on frames of input, bit-exact with its SystemVerilog. */
 bool qord_evaluate(QordJob *job, const QordSource *source, QordText *json);

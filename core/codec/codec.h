@@ -21,10 +21,27 @@ json_t *import_scir(Job *job, QordText text, json_t *notes);
 json_t *import_onnx(Job *job, QordText bytes, json_t *notes, json_t *ports);
 /* Applies the overrides, and verifies the result. */
 bool read_graph(Job *job, GraphSource source, const Field *overrides, Graph *graph);
+/* The same for a verified graph. Of its nodes, only those in `nodes`, by id, are read again. */
+bool vary_graph(Job *job, const Graph *base, json_t *nodes, json_t *overrides, Graph *graph);
 /* Leaves what is not named as it is, and makes a null UNLIMITED. */
 bool read_budget(Job *job, const Field *field, Resources *budget);
 bool read_target(Job *job, const Field *field, Target *target);
-/* For an evaluation, the target may be left out and `inputs` is allowed. */
-Request *read_request(Job *job, json_t *document, const QordSource *source, bool is_evaluation);
+/* The document's `target` and `options`, and the parameters. */
+bool read_settings(Job *job, json_t *document, const QordSource *source, bool needs_target,
+                   Request *request);
+
+/* Only the first needs a target. An evaluation may have `inputs`. */
+typedef enum { REQUEST_TO_ESTIMATE, REQUEST_TO_EVALUATE, REQUEST_FOR_ANY_TARGET } RequestUse;
+Request *read_request_for(Job *job, json_t *document, const QordSource *source, RequestUse use);
+static inline Request *read_request(Job *job, json_t *document, const QordSource *source,
+                                    bool is_evaluation) {
+    return read_request_for(job, document, source,
+                            is_evaluation ? REQUEST_TO_EVALUATE : REQUEST_TO_ESTIMATE);
+}
+
+/* In canonical form. */
+json_t *options_json(Job *job, const Request *request);
+/* A short request, by graph_hash, that gives the same report. */
+json_t *replay_json(Job *job, const Request *request);
 
 #endif

@@ -76,8 +76,9 @@ static bool check_node_keys(Job *job, const Node *node, json_t *object) {
         nearest_offer_specs(&nearest, node_settings);
         if (own_keys)
             nearest_offer_all(&nearest, own_keys);
-        return node_refuse(job, node, key, "%s has no field `%.60s`; the nearest is `%s`",
-                           node->op->name, key, nearest.name);
+        node_refuse(job, node, key, "%s has no field `%.60s`; the nearest is `%s`", node->op->name,
+                    key, nearest.name);
+        return blame_unknown_field(job);
     }
     return true;
 }
@@ -199,4 +200,17 @@ bool read_graph(Job *job, GraphSource source, const Field *overrides, Graph *gra
     }
     return !job_failed(job) && graph_verify(job, graph) &&
            check_overrides(job, overrides->json, graph);
+}
+
+bool vary_graph(Job *job, const Graph *base, json_t *nodes, json_t *overrides, Graph *graph) {
+    static const Place hash_place = {NULL, "graph_hash", 0};
+    if (!graph_copy(job, base, graph))
+        return false;
+    const char *id;
+    json_t *node;
+    json_object_foreach(nodes, id, node) {
+        graph->nodes[graph_find(base, id)->index] = read_node(
+            job, &(Field){node, hash_place}, (GraphSource){NULL, &hash_place, true}, overrides);
+    }
+    return !job_failed(job) && graph_verify(job, graph);
 }

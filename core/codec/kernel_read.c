@@ -119,11 +119,13 @@ static bool check_directives(const KernelReader *reader) {
     const char *key;
     json_t *value;
     json_object_foreach(reader->directives.json, key, value) {
-        if (!json_object_get(reader->directed, key))
-            return job_refuse(reader->job, PLACE_KEY(&reader->directives.place, key),
-                              "no loop has the label \"%.200s\", and no array or function that "
-                              "name",
-                              key);
+        if (json_object_get(reader->directed, key))
+            continue;
+        job_refuse(reader->job, PLACE_KEY(&reader->directives.place, key),
+                   "no loop has the label \"%.200s\", and no array or function that "
+                   "name",
+                   key);
+        return blame_unknown_field(reader->job);
     }
     return true;
 }

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
+#include "codec/json_limits.h"
 
 enum { MOST_LIST_ITEMS = 4096 };
 
@@ -18,6 +20,8 @@ QordText without_byte_order_mark(QordText text) {
 
 json_t *read_document(Job *job, const char *bytes, size_t length) {
     QordText text = without_byte_order_mark((QordText){length ? bytes : "", length});
+    if (!check_json_limits(job, text))
+        return NULL;
     json_error_t error;
     json_t *document =
         json_loadb(text.bytes, text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
@@ -62,6 +66,19 @@ bool refuse_field(Job *job, const Field *field, const char *wanted) {
                       named == &field->place ? "" : "an item of ", named->key, wanted, found);
 }
 
+bool blame_unknown_field(Job *job) {
+    job->error.is_unknown_field = true;
+    return false;
+}
+
+void nest_error(Job *job, const char *key) {
+    char inner[sizeof job->error.pointer];
+    memcpy(inner, job->error.pointer, sizeof inner);
+    /* A pointer that would be cut short is no pointer. */
+    job->error.has_pointer &=
+        snprintf(job->error.pointer, sizeof inner, "/%s%s", key, inner) < (int)sizeof inner;
+}
+
 bool is_listed(const char *const *names, const char *name) {
     for (; names && *names; names++)
         if (strcmp(*names, name) == 0)
@@ -85,8 +102,9 @@ bool check_keys(Job *job, json_t *object, const Place *place, const char *const 
         if (names)
             nearest_offer_all(&nearest, names);
         nearest_offer_specs(&nearest, specs);
-        return job_refuse(job, PLACE_KEY(place, key),
-                          "there is no field `%.60s` here; the nearest is `%s`", key, nearest.name);
+        job_refuse(job, PLACE_KEY(place, key),
+                   "there is no field `%.60s` here; the nearest is `%s`", key, nearest.name);
+        return blame_unknown_field(job);
     }
     return true;
 }
@@ -243,6 +261,13 @@ bool read_shape(Job *job, const Field *field, Shape *shape) {
     return shape_within_limit(shape) ||
            job_refuse_size(job, &field->place, "a tensor has at most %" PRId64 " elements",
                            SHAPE_MAX_ELEMENTS);
+}
+
+const char *source_parameter(const QordSource *source, const char *name) {
+    for (size_t i = source->parameter_count; i-- > 0;)
+        if (strcmp(source->parameters[i].name, name) == 0)
+            return source->parameters[i].value ? source->parameters[i].value : "";
+    return NULL;
 }
 
 json_t *parameter_json(Job *job, const char *text, AttributeKind kind) {

@@ -31,12 +31,18 @@ json_t *read_document(Job *job, const char *bytes, size_t length);
 
 /* Records that the field is not `wanted`, such as "a list", and returns false. */
 bool refuse_field(Job *job, const Field *field, const char *wanted);
+/* Marks the failure that was just recorded, and returns false. */
+bool blame_unknown_field(Job *job);
+/* For a failure in a document that stood under `key` of the request. */
+void nest_error(Job *job, const char *key);
 /* Refuses any key of the object that is in neither list. Either may be NULL. */
 bool check_keys(Job *job, json_t *object, const Place *place, const char *const *names,
                 const AttributeSpec *specs);
 void nearest_offer_specs(Nearest *nearest, const AttributeSpec *specs);
 bool is_listed(const char *const *names, const char *name);
 
+/* The last one of that name, or NULL. */
+const char *source_parameter(const QordSource *source, const char *name);
 /* What a parameter's text would be in the body. Text that is not JSON stays a string. */
 json_t *parameter_json(Job *job, const char *text, AttributeKind kind);
 /* An id or a name, copied. NULL on failure. */

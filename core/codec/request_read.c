@@ -123,8 +123,8 @@ static bool check_uncertainty(Job *job, const Request *request) {
                       uncertainty->real, period_ns);
 }
 
-static bool read_settings(Job *job, json_t *document, const QordSource *source, bool needs_target,
-                          Request *request) {
+bool read_settings(Job *job, json_t *document, const QordSource *source, bool needs_target,
+                   Request *request) {
     Field target = field_of(document, NULL, "target"),
           options = field_of(document, NULL, "options");
     Attribute clock = {0};
@@ -146,7 +146,8 @@ static bool read_settings(Job *job, json_t *document, const QordSource *source, 
     return check_uncertainty(job, request);
 }
 
-Request *read_request(Job *job, json_t *document, const QordSource *source, bool is_evaluation) {
+Request *read_request_for(Job *job, json_t *document, const QordSource *source, RequestUse use) {
+    bool is_evaluation = use == REQUEST_TO_EVALUATE;
     static const char *const keys[] = {"inputs",  "graph",     "graph_hash", "target",
                                        "options", "overrides", NULL};
     Request *request = JOB_NEW(job, Request, 1);
@@ -159,7 +160,7 @@ Request *read_request(Job *job, json_t *document, const QordSource *source, bool
                        ? read_graph(job, (GraphSource){document}, &(Field){0}, &request->graph)
                        : check_keys(job, document, NULL, is_evaluation ? keys : keys + 1, NULL) &&
                              read_wrapped_graph(job, document, source, &request->graph);
-    if (!is_read || !read_settings(job, document, source, !is_evaluation, request))
+    if (!is_read || !read_settings(job, document, source, use == REQUEST_TO_ESTIMATE, request))
         return NULL;
     request_make_key(request);
     return request;

@@ -1,4 +1,5 @@
 /* A request in canonical form: defaults, and all that follows from the rest, are left out. */
+#include "codec/codec.h"
 #include "codec/kernel.h"
 #include "codec/writer.h"
 #include "ops/op.h"
@@ -43,7 +44,7 @@ static void put_elements(Job *job, json_t *object, const Node *node) {
     put(job, object, node->values ? "values" : "raw", elements);
 }
 
-static json_t *node_json(Job *job, const Node *node) {
+json_t *canonical_node_json(Job *job, const Node *node) {
     json_t *object = json_pack("{s:s, s:s}", "id", node->id, "op", node->op->name);
     if (node->input_count > 0) {
         json_t *inputs = json_array();
@@ -64,10 +65,24 @@ static json_t *node_json(Job *job, const Node *node) {
     return object;
 }
 
+static void put_forgotten(Job *job, json_t *object, const AttributeSpec *specs,
+                          const Attribute *values) {
+    for (int i = 0; specs && specs[i].name; i++)
+        if (attribute_is_forgotten_type(&specs[i], &values[i]))
+            put(job, object, specs[i].name, attribute_json(job, &specs[i], &values[i]));
+}
+
+json_t *forgotten_types_json(Job *job, const Node *node) {
+    json_t *object = json_object();
+    put_forgotten(job, object, node_settings, node->settings);
+    put_forgotten(job, object, node->op->attributes, node->attributes);
+    return object;
+}
+
 json_t *graph_json(Job *job, const Graph *graph) {
     json_t *nodes = json_array();
     for (int i = 0; i < graph->node_count && job_alive(job); i++)
-        push(job, nodes, node_json(job, graph->nodes[i]));
+        push(job, nodes, canonical_node_json(job, graph->nodes[i]));
     return json_pack("{s:s, s:o}", "name", graph->name, "nodes", nodes);
 }
 
@@ -75,7 +90,7 @@ bool qord_request_graph(QordJob *job, const QordRequest *request, QordText *json
     return write_document(job, graph_json(job, &request->graph), EXACT_REALS | JSON_COMPACT, json);
 }
 
-static json_t *options_json(Job *job, const Request *request) {
+json_t *options_json(Job *job, const Request *request) {
     json_t *options = put_attributes(job, json_object(), request_options, request->options);
     if (!request->graph.first_kernel)
         return options;
@@ -92,14 +107,17 @@ static json_t *options_json(Job *job, const Request *request) {
     return options;
 }
 
-bool qord_request_replay(QordJob *job, const QordRequest *request, QordText *json) {
+json_t *replay_json(Job *job, const Request *request) {
     const Target *target = &request->target;
     json_t *budget = json_object();
     put_resources(job, budget, &target->budget);
-    json_t *replay =
-        json_pack("{s:s, s:{s:s, s:s*, s:s, s:f, s:o}, s:o}", "graph_hash", request->key.graph_hash,
-                  "target", "sku", target->name, "part", target->device ? target->part : NULL,
-                  "family", family_names[target->family], "clock_mhz", target->clock_mhz, "budget",
-                  budget, "options", options_json(job, request));
-    return write_document(job, replay, EXACT_REALS | JSON_COMPACT, json);
+    return json_pack("{s:s, s:{s:s, s:s*, s:s, s:f, s:o}, s:o}", "graph_hash",
+                     request->key.graph_hash, "target", "sku", target->name, "part",
+                     target->device ? target->part : NULL, "family", family_names[target->family],
+                     "clock_mhz", target->clock_mhz, "budget", budget, "options",
+                     options_json(job, request));
+}
+
+bool qord_request_replay(QordJob *job, const QordRequest *request, QordText *json) {
+    return write_document(job, replay_json(job, request), EXACT_REALS | JSON_COMPACT, json);
 }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/text.h"
-
 static bool refuse_memory(Job *job) {
     return job_fail(job, QORD_INTERNAL, "out of memory while writing JSON");
 }
@@ -56,11 +54,15 @@ static int append_bytes(const char *bytes, size_t length, void *text) {
     return job_failed(((Text *)text)->job) ? -1 : 0;
 }
 
+void append_document(Text *text, json_t *document, size_t flags) {
+    if (!job_failed(text->job) && json_dump_callback(document, append_bytes, text, flags) != 0)
+        refuse_memory(text->job);
+    json_decref(document);
+    text_append(text, "\n", 1);
+}
+
 bool write_document(Job *job, json_t *document, size_t flags, QordText *text) {
     Text written = {job};
-    if (!job_failed(job) && json_dump_callback(document, append_bytes, &written, flags) != 0)
-        refuse_memory(job);
-    json_decref(document);
-    text_append(&written, "\n", 1);
+    append_document(&written, document, flags);
     return text_finish(&written, text);
 }

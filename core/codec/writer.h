@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/text.h"
 #include "graph/graph.h"
 #include "target/target.h"
 
@@ -24,11 +25,15 @@ void put_resources(Job *job, json_t *object, const Resources *resources);
 
 /* In canonical form. */
 json_t *graph_json(Job *job, const Graph *graph);
+json_t *canonical_node_json(Job *job, const Node *node);
+/* The written types that canonical form leaves out. */
+json_t *forgotten_types_json(Job *job, const Node *node);
 
 /* Enough to give every double back. */
 #define EXACT_REALS JSON_REAL_PRECISION(17)
 #define SHORT_REALS JSON_REAL_PRECISION(12)
-/* Takes over the document. */
+/* Each takes over the document, and ends it with a newline. */
+void append_document(Text *text, json_t *document, size_t flags);
 bool write_document(Job *job, json_t *document, size_t flags, QordText *text);
 
 #endif

@@ -77,6 +77,13 @@ typedef struct {
 /* Resolves inputs, orders the nodes, and settles every shape and the types that follow from
  * written ones. */
 bool graph_verify(Job *job, Graph *graph);
+/* Copies what has been verified, but not estimated, back to how it was read. Elements and kernels
+ * are shared. */
+bool graph_copy(Job *job, const Graph *verified, Graph *copy);
+Node *node_copy(Job *job, const Node *verified);
+/* graph_verify forgets a written type that the node would have had anyway. A copy recalls it. */
+bool attribute_is_forgotten_type(const AttributeSpec *spec, const Attribute *value);
+bool node_forgot_type(const Node *node);
 /* In a verified graph. NULL when there is no such node. */
 Node *graph_find(const Graph *graph, const char *id);
 /* Of a verified graph. */

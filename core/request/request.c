@@ -67,20 +67,24 @@ static void hash_settings(const Request *request, char hex[QORD_HASH_CHARS + 1])
     digest_finish(&digest, hex);
 }
 
-void request_make_key(Request *request) {
-    QordKey *key = &request->key;
+void key_make_id(QordKey *key) {
     char whole[QORD_HASH_CHARS + 1];
     Digest digest;
-    key->sku = request->target.sku;
-    key->graph_name = request->graph.name;
-    graph_hash(&request->graph, key->graph_hash);
-    hash_settings(request, key->settings_hash);
     digest_begin(&digest);
     digest_string(&digest, key->graph_hash);
     digest_string(&digest, key->sku);
     digest_string(&digest, key->settings_hash);
     digest_finish(&digest, whole);
     memcpy(key->report_id, whole, QORD_REPORT_ID_CHARS);
+}
+
+void request_make_key(Request *request) {
+    QordKey *key = &request->key;
+    key->sku = request->target.sku;
+    key->graph_name = request->graph.name;
+    graph_hash(&request->graph, key->graph_hash);
+    hash_settings(request, key->settings_hash);
+    key_make_id(key);
 }
 
 const QordKey *qord_request_key(const QordRequest *request) {

@@ -34,6 +34,8 @@ typedef QordRequest Request;
 
 /* Fills in the key from the rest. */
 void request_make_key(Request *request);
+/* Fills in the report's id from the rest of the key. */
+void key_make_id(QordKey *key);
 
 static inline const char *request_choice(const Request *request, int option) {
     return request_options[option].choices[request->options[option].integer];

@@ -1,0 +1,46 @@
+#include "codec/json_limits.h"
+
+#include <string.h>
+
+/* In values, beyond the one that a comma has counted. */
+static const uint8_t weights[256] = {[','] = 1, ['"'] = 1, [':'] = 1, ['['] = 3, ['{'] = 5};
+
+/* Returns the closing quote, or the end. */
+static const char *skip_string(const char *open, const char *end) {
+    const char *at = open + 1;
+    while (at < end && *at != '"')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return at;
+}
+
+static bool place_failure(Job *job, QordText text, const char *at) {
+    const char *line = text.bytes;
+    job->error.line = 1;
+    for (const char *end; (end = memchr(line, '\n', (size_t)(at - line))); line = end + 1)
+        job->error.line++;
+    job->error.column = (int)(at - line) + 1;
+    return false;
+}
+
+bool check_json_limits(Job *job, QordText text) {
+    const char *end = text.bytes + text.length;
+    int64_t values = 0;
+    int depth = 0;
+    for (const char *at = text.bytes; at < end; at += at < end) {
+        values += weights[(unsigned char)*at];
+        depth += (*at == '[' || *at == '{') - (depth > 0 && (*at == ']' || *at == '}'));
+        if (depth > JSON_MAX_DEPTH) {
+            job_fail(job, QORD_TOO_LARGE, "JSON nests at most %d deep", JSON_MAX_DEPTH);
+            return place_failure(job, text, at);
+        }
+        if (values > JSON_MAX_VALUES)
+            return job_fail(
+                job, QORD_TOO_LARGE,
+                "JSON holds at most %d values, where a string counts as 2, a list as 4 and "
+                "an object as 6; send large constants as `data`, or without their values",
+                JSON_MAX_VALUES);
+        if (*at == '"')
+            at = skip_string(at, end);
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "explore/smallest.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* By LUTs, then by the other resources. */
+static int compare_sizes(const void *left, const void *right) {
+    const Target *a = &((const Candidate *)left)->request.target;
+    const Target *b = &((const Candidate *)right)->request.target;
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        if (a->budget.of[r] != b->budget.of[r])
+            return a->budget.of[r] < b->budget.of[r] ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static Verdict judge(const Request *request, const Headline *headline, double frames_per_second) {
+    double usable_luts = request->options[OPTION_LUT_UTILIZATION].real *
+                         (double)request->target.budget.of[RESOURCE_LUT];
+    if (!headline->fits)
+        return VERDICT_DOES_NOT_FIT;
+    if (!headline->meets_interval ||
+        headline->clock_mhz * 1e6 / (double)headline->interval_cycles < frames_per_second)
+        return VERDICT_TOO_SLOW;
+    if ((double)headline->total.of[RESOURCE_LUT] > usable_luts)
+        return VERDICT_TOO_FULL;
+    return headline->meets_timing ? VERDICT_HOLDS : VERDICT_MISSES_TIMING;
+}
+
+static bool try_plan(Job *job, const Graph *graph, double frames_per_second, Candidate *candidate) {
+    ArenaMark mark = arena_mark(&job->arena);
+    Request request = candidate->request;
+    const Estimate *estimate =
+        graph_copy(job, graph, &request.graph) && graph_verify(job, &request.graph)
+            ? estimate_figures(job, &request)
+            : NULL;
+    if (estimate) {
+        candidate->headline = headline_of(estimate);
+        candidate->fullest = (Resource)estimate->report.fullest;
+        candidate->verdict = judge(&request, &candidate->headline, frames_per_second);
+    }
+    arena_rewind(&job->arena, mark);
+    return estimate != NULL;
+}
+
+static bool try_part(Job *job, const Request *base, double frames_per_second, Candidate *best) {
+    /* The leanest plan at the rate comes first. The fastest may still hold where that does not. */
+    static const Goal goals[] = {GOAL_LUT, GOAL_INTERVAL};
+    Candidate next = {{.target = best->request.target, .hls = base->hls}};
+    Attribute *options = memcpy(next.request.options, base->options, sizeof base->options);
+    if (frames_per_second > 0) {
+        double cycles = floor(next.request.target.clock_mhz * 1e6 / frames_per_second);
+        int64_t most =
+            min_i64((int64_t)fmax(fmin(cycles, 0x1p53), 1), options[OPTION_MAX_INTERVAL].integer);
+        options[OPTION_MAX_INTERVAL] = (Attribute){true, .integer = most};
+    }
+    bool has_goal = base->options[OPTION_MINIMIZE].given;
+    for (size_t i = 0; i < (has_goal ? 1 : COUNT_OF(goals)); i++) {
+        if (!has_goal)
+            options[OPTION_MINIMIZE] = (Attribute){goals[i] != GOAL_INTERVAL, .integer = goals[i]};
+        if (!try_plan(job, &base->graph, frames_per_second, &next))
+            return false;
+        if (i == 0 || next.verdict > best->verdict)
+            *best = next;
+        if (best->verdict == VERDICT_HOLDS)
+            break;
+    }
+    return true;
+}
+
+int find_smallest(Job *job, const Request *base, double frames_per_second, Candidate *candidates,
+                  int count) {
+    qsort(candidates, (size_t)count, sizeof *candidates, compare_sizes);
+    int tried = 0;
+    while (tried < count && try_part(job, base, frames_per_second, &candidates[tried]))
+        if (candidates[tried++].verdict == VERDICT_HOLDS)
+            break;
+    return tried;
+}

@@ -1,0 +1,28 @@
+/* The smallest part that holds a design at a rate. */
+#ifndef QORD_EXPLORE_SMALLEST_H
+#define QORD_EXPLORE_SMALLEST_H
+
+#include "explore/pareto.h"
+
+/* In the order in which a part is held to them. */
+typedef enum {
+    VERDICT_DOES_NOT_FIT,
+    VERDICT_TOO_SLOW,
+    VERDICT_TOO_FULL, /* past max_lut_utilization */
+    VERDICT_MISSES_TIMING,
+    VERDICT_HOLDS
+} Verdict;
+
+typedef struct {
+    Request request; /* the part, and the options of its best plan; without a graph */
+    Headline headline;
+    Resource fullest;
+    Verdict verdict;
+} Candidate;
+
+/* Sorts the candidates, of which only the targets are set, from the smallest up, and tries them
+ * until one holds. Returns how many it tried. `frames_per_second` is 0 where any rate will do. */
+int find_smallest(Job *job, const Request *base, double frames_per_second, Candidate *candidates,
+                  int count);
+
+#endif
