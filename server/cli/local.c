@@ -4,10 +4,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
-#include "support/buffer.h"
+#include "checks/manifest.h"
 #include "support/terminal.h"
 
 /* Keeps an endless stream, such as a device named by mistake, from taking all memory. */
@@ -33,7 +32,7 @@ static int read_stream(FILE *stream, Buffer *input) {
     return ferror(stream) ? errno : 0;
 }
 
-static bool read_input(const char *path, Buffer *input) {
+bool local_read(const char *path, Buffer *input) {
     FILE *stream = is_stdin(path) ? stdin : fopen(path, "rb");
     int cause = stream ? read_stream(stream, input) : errno;
     if (cause)
@@ -67,9 +66,9 @@ int local_run(Arguments *arguments, LocalWork *work, const void *context) {
     QordJob *job = qord_job_new(NULL);
     if (!job) {
         log_error("out of memory");
-    } else if ((!arguments->operand || read_input(arguments->operand, &input)) &&
-               (!samples.name || read_input(samples.name, &frames)) &&
-               (!edge_list.name || read_input(edge_list.name, &edges))) {
+    } else if ((!arguments->operand || local_read(arguments->operand, &input)) &&
+               (!samples.name || local_read(samples.name, &frames)) &&
+               (!edge_list.name || local_read(edge_list.name, &edges))) {
         edge_list.text = buffer_text(&edges);
         samples.text = buffer_text(&frames);
         QordSource source = {buffer_text(&input).bytes,
@@ -90,12 +89,9 @@ int local_run(Arguments *arguments, LocalWork *work, const void *context) {
 }
 
 void local_infer_format(Arguments *arguments) {
-    const char *extension = strrchr(arguments->operand, '.');
     const char *format = arguments_take(arguments, "format");
-    if (!format && extension && strcasecmp(extension, ".scir") == 0)
-        format = "scir";
-    if (!format && extension && strcasecmp(extension, ".onnx") == 0)
-        format = "onnx";
+    if (!format)
+        format = format_of_path(arguments->operand);
     if (format)
         arguments->given[arguments->count++] = (QordParameter){"format", format};
 }

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "cli/command.h"
+#include "support/buffer.h"
 
 /* Returns an exit status. A failure that it leaves in the job is logged for it. */
 typedef int LocalWork(QordJob *job, const QordSource *source, const void *context);
@@ -12,6 +13,9 @@ typedef int LocalWork(QordJob *job, const QordSource *source, const void *contex
 /* Gives `work` a job, the operand's bytes if there is one, those of --samples and --edge-list, and
  * the flags that remain. */
 int local_run(Arguments *arguments, LocalWork *work, const void *context);
+
+/* Appends a file, or standard input for "-". Logs why it fails. */
+bool local_read(const char *path, Buffer *input);
 
 /* Gives `format` by the file's extension, unless the flag is there. */
 void local_infer_format(Arguments *arguments);

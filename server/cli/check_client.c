@@ -1,0 +1,108 @@
+#include "cli/check_client.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "checks/url.h"
+#include "codec/writer.h"
+#include "support/terminal.h"
+
+#define TOKEN_VARIABLE "QORD_TOKEN"
+
+enum {
+    MOST_REPLY_BYTES = 256 << 20,
+    TIMEOUT_MS = 10 * 60 * 1000,
+    MOST_TRIES = 4,
+    LONGEST_WAIT_S = 30
+};
+
+void check_client_list_flags(Flags *flags) {
+    flags_add(flags, &(QordParameterHelp){"server", "URL", "the daemon"}, NULL);
+    flags_add(flags,
+              &(QordParameterHelp){"token_file", "FILE", "its token, in place of $" TOKEN_VARIABLE},
+              NULL);
+}
+
+bool check_client_open(CheckClient *client, Arguments *arguments) {
+    const char *token_file = arguments_take(arguments, "token_file");
+    const char *token = getenv(TOKEN_VARIABLE);
+    *client = (CheckClient){arguments_take(arguments, "server"), .arguments = arguments};
+    if (!client->server || !http_is_base_url(client->server)) {
+        log_error("check needs --server, with an address such as http://127.0.0.1:8080");
+        return false;
+    }
+    if (token_file ? !secret_read(token_file, client->token)
+                   : token && token[0] && !secret_take(token, TOKEN_VARIABLE, client->token))
+        return false;
+    client->http = http_client_new();
+    return client->http != NULL;
+}
+
+void check_client_close(CheckClient *client) {
+    http_client_free(client->http);
+}
+
+static bool make_url(const CheckClient *client, Job *job, QordText *whole) {
+    Text url = url_start(job, client->server);
+    text_print(&url, "/checks");
+    for (size_t i = 0; i < client->arguments->count; i++) {
+        text_print(&url, "%c%s=", i ? '&' : '?', client->arguments->given[i].name);
+        url_append(&url, client->arguments->given[i].value, "");
+    }
+    return text_finish(&url, whole);
+}
+
+/* Only a refusal that names a time is tried again: after it, nothing has been recorded. */
+static HttpReply send_patiently(const CheckClient *client, const HttpRequest *request) {
+    for (int tries = 1;; tries++) {
+        HttpReply reply = http_client_send(client->http, request);
+        if ((reply.status != 429 && reply.status != 503) || reply.wait_s < 0 ||
+            reply.wait_s > LONGEST_WAIT_S || tries == MOST_TRIES)
+            return reply;
+        buffer_free(&reply.body);
+        sleep((unsigned)(reply.wait_s * tries));
+    }
+}
+
+static void refuse_reply(const CheckClient *client, Job *job, const HttpReply *reply,
+                         const json_t *problem) {
+    const char *detail = text_of(problem, "detail"), *pointer = text_of(problem, "pointer");
+    if (!reply->status)
+        job_fail(job, QORD_INTERNAL, "no reply from %s: %s", client->server, reply->failure);
+    else if (detail && pointer && pointer[0])
+        job_fail(job, QORD_INVALID, "%s: %s", pointer, detail);
+    else
+        job_fail(job, QORD_INTERNAL, "%s answered %ld: %s", client->server, reply->status,
+                 detail ? detail : "that is not a reply of qord's");
+}
+
+/* What the writers rely on. */
+static bool is_check(json_t *check) {
+    const char *id, *design, *status, *project, *target;
+    return json_unpack(check, "{s:s, s:s, s:s, s:s, s:s, s:{}, s:[], s:[]}", "id", &id, "design",
+                       &design, "status", &status, "project", &project, "target", &target, "report",
+                       "reasons", "results") == 0 &&
+           (strcmp(status, "pass") == 0 || strcmp(status, "fail") == 0);
+}
+
+json_t *check_client_post(const CheckClient *client, Job *job, json_t *body) {
+    QordText url, text;
+    if (!make_url(client, job, &url) ||
+        !write_document(job, json_incref(body), EXACT_REALS | JSON_COMPACT, &text))
+        return NULL;
+    HttpReply reply = send_patiently(
+        client, &(HttpRequest){url.bytes, client->token[0] ? client->token : NULL,
+                               "application/json", text, MOST_REPLY_BYTES, TIMEOUT_MS});
+    json_t *check = json_loadb(buffer_text(&reply.body).bytes, reply.body.length, 0, NULL);
+    buffer_free(&reply.body);
+    if (reply.status == 200 && is_check(check))
+        put(job, check, "url",
+            json_string(url_of_check(job, client->server, text_of(check, "id"))));
+    else
+        refuse_reply(client, job, &reply, check);
+    if (!job_failed(job))
+        return check;
+    json_decref(check);
+    return NULL;
+}

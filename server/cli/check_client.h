@@ -1,0 +1,25 @@
+/* POST /checks, from the client's side. */
+#ifndef QORD_CLI_CHECK_CLIENT_H
+#define QORD_CLI_CHECK_CLIENT_H
+
+#include "checks/rules.h"
+#include "cli/arguments.h"
+#include "support/http_client.h"
+#include "support/secret.h"
+
+typedef struct {
+    const char *server;
+    char token[SECRET_SIZE];    /* empty for none */
+    const Arguments *arguments; /* those that are left go into the query */
+    HttpClient *http;
+} CheckClient;
+
+void check_client_list_flags(Flags *flags);
+/* Takes its own flags. Logs why it fails. */
+bool check_client_open(CheckClient *client, Arguments *arguments);
+void check_client_close(CheckClient *client);
+
+/* Gives the check, with its `url` added. NULL with a failure in the job. */
+json_t *check_client_post(const CheckClient *client, Job *job, json_t *body);
+
+#endif
