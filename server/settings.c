@@ -1,9 +1,11 @@
 #include "settings.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "support/terminal.h"
@@ -14,27 +16,45 @@
 #define DAY_MS (DAY_S * 1000)
 #define FIELD(name) offsetof(Settings, name)
 
+enum { SOURCE_SIZE = 64 };
+
 // clang-format off
 static const SettingSpec specs[] = {
     {{"listen", "HOST:PORT", "where to listen; port 0 picks a free one"},
      "127.0.0.1:8080", FIELD(listen)},
-    {{"db", "FILE", "the SQLite file of graphs and reports"},
-     "qord.db", FIELD(db)},
+    {{"db", "FILE", "the SQLite file of reports and checks"},
+     SETTINGS_DEFAULT_DB, FIELD(db)},
+    {{"token-file", "FILE", "bearer tokens: lines of `read TOKEN` or `write TOKEN`"},
+     NULL, FIELD(token_file)},
+    {{"no-tokens", NULL, "let anyone in, though the address is not loopback"},
+     NULL, FIELD(no_tokens)},
+    {{"allowed-hosts", "NAMES", "other names that clients may call the daemon by, or *"},
+     NULL, FIELD(allowed_hosts)},
+    {{"log-requests", NULL, "log every request, not only those that end in a 500"},
+     NULL, FIELD(log_requests)},
     {{"workers", "N", "threads that run jobs (default: one a core)"},
      NULL, FIELD(workers), 1, 1024},
     {{"queue-length", "N", "jobs that may wait for a worker"},
      "256", FIELD(queue_length), 0, 1000000},
     {{"cache-bytes", "N", "memory for repeated replies"},
-     "33554432", FIELD(cache_bytes), 0, 1024 * GIB},
+     "32M", FIELD(cache_bytes), 0, 1024 * GIB},
+    {{"max-stored-bytes", "N", "the cache in the database, which leaves out checks"},
+     "1G", FIELD(max_stored_bytes), 1, INT64_C(1) << 50},
     {{"max-body-bytes", "N", "the largest request body"},
-     "67108864", FIELD(max_body_bytes), 1, GIB},
+     "64M", FIELD(max_body_bytes), 1, GIB},
+    {{"max-in-flight-bytes", "N", "all bodies that await a reply; more get 503"},
+     "512M", FIELD(max_in_flight_bytes), 1, 1024 * GIB},
     /* With its headroom and our files, the default stays under the usual 1,024 descriptors. */
     {{"max-connections", "N", "open connections; more get 503"},
      "768", FIELD(max_connections), 1, 1000000},
     {{"job-memory-bytes", "N", "memory for one job"},
-     "1073741824", FIELD(job_memory_bytes), MIB, 1024 * GIB},
+     "1G", FIELD(job_memory_bytes), MIB, 1024 * GIB},
     {{"job-timeout-ms", "N", "time for one job"},
      "60000", FIELD(job_timeout_ms), 1, DAY_MS},
+    {{"max-sweeps", "N", "sweeps that run at once; more get 503"},
+     "16", FIELD(max_sweeps), 1, 1024},
+    {{"max-sweep-points", "N", "points in one sweep"},
+     "100000000", FIELD(max_sweep_points), 1, INT64_C(1) << 50},
     {{"upload-timeout-ms", "N", "time for a request's body to arrive"},
      "120000", FIELD(upload_timeout_ms), 1, DAY_MS},
     {{"idle-timeout-s", "N", "silence before a connection is closed"},
@@ -48,35 +68,69 @@ const SettingSpec *settings_spec(size_t index) {
     return index < sizeof specs / sizeof *specs ? &specs[index] : NULL;
 }
 
-static bool assign(Settings *settings, const SettingSpec *spec, const char *text) {
-    void *field = (char *)settings + spec->offset;
-    if (spec->most == 0) {
-        *(const char **)field = text;
-        return true;
-    }
+static bool read_switch(const char *source, const char *text, bool *value) {
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    log_error("%s takes 1 or 0, not \"%s\"", source, text);
+    return false;
+}
+
+static bool read_number(const SettingSpec *spec, const char *source, const char *text,
+                        int64_t *value) {
+    static const char *const units[][2] = {{"", ""}, {"K", "KiB"}, {"M", "MiB"}, {"G", "GiB"}};
+    bool is_size = strstr(spec->flag.name, "-bytes") != NULL;
     char *end;
     errno = 0;
     int64_t number = strtoll(text, &end, 10);
-    if (errno || end == text || *end || number < spec->least || number > spec->most) {
-        log_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
-                  spec->flag.name, spec->least, spec->most, text);
-        return false;
-    }
-    *(int64_t *)field = number;
-    return true;
+    bool has_digits = !errno && end != text;
+    end += strspn(end, " ");
+    for (size_t i = 0; has_digits && i < (is_size ? sizeof units / sizeof *units : 1); i++)
+        if ((strcasecmp(end, units[i][0]) == 0 || strcasecmp(end, units[i][1]) == 0) &&
+            !__builtin_mul_overflow(number, INT64_C(1) << (10 * i), value) &&
+            *value >= spec->least && *value <= spec->most)
+            return true;
+    log_error("%s takes a whole number from %" PRId64 " to %" PRId64 "%s, not \"%s\"", source,
+              spec->least, spec->most, is_size ? ", which may end in K, M or G" : "", text);
+    return false;
+}
+
+/* Fills `source` with where the text came from, for messages. */
+static const char *find_text(const SettingSpec *spec, const QordParameter *given, size_t count,
+                             char source[SOURCE_SIZE]) {
+    snprintf(source, SOURCE_SIZE, "--%s", spec->flag.name);
+    for (size_t i = count; i-- > 0;)
+        if (strcmp(given[i].name, spec->flag.name) == 0)
+            return spec->flag.placeholder ? given[i].value : "1";
+    snprintf(source, SOURCE_SIZE, "QORD_%s", spec->flag.name);
+    for (char *at = source; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    const char *text = getenv(source);
+    return text && *text ? text : spec->fallback;
 }
 
 bool settings_read(Settings *settings, const QordParameter *given, size_t count) {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     *settings = (Settings){.workers = cores > 0 ? cores : 1};
+    bool is_read = true;
     const SettingSpec *spec;
-    for (size_t index = 0; (spec = settings_spec(index)); index++) {
-        const char *text = spec->fallback;
-        for (size_t i = 0; i < count; i++)
-            if (strcmp(given[i].name, spec->flag.name) == 0)
-                text = given[i].value;
-        if (text && !assign(settings, spec, text))
-            return false;
+    for (size_t index = 0; is_read && (spec = settings_spec(index)); index++) {
+        char source[SOURCE_SIZE];
+        const char *text = find_text(spec, given, count, source);
+        void *field = (char *)settings + spec->offset;
+        if (text && !spec->flag.placeholder)
+            is_read = read_switch(source, text, field);
+        else if (text && spec->most > 0)
+            is_read = read_number(spec, source, text, field);
+        else if (text)
+            *(const char **)field = text;
     }
-    return true;
+    return is_read;
+}
+
+QordLimits settings_job_limits(const Settings *settings) {
+    return (QordLimits){(size_t)settings->job_memory_bytes, settings->job_timeout_ms};
 }

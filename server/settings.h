@@ -4,16 +4,27 @@
 
 #include "qord.h"
 
+#define SETTINGS_DEFAULT_DB "qord.db"
+
+/* A text that was not given is NULL. */
 typedef struct {
     const char *listen;
     const char *db;
+    const char *token_file;
+    bool no_tokens;
+    const char *allowed_hosts;
+    bool log_requests;
     int64_t workers;
     int64_t queue_length;
     int64_t cache_bytes;
+    int64_t max_stored_bytes;
     int64_t max_body_bytes;
+    int64_t max_in_flight_bytes;
     int64_t max_connections;
     int64_t job_memory_bytes;
     int64_t job_timeout_ms;
+    int64_t max_sweeps;
+    int64_t max_sweep_points;
     int64_t upload_timeout_ms;
     int64_t idle_timeout_s;
     int64_t stop_grace_ms;
@@ -21,16 +32,18 @@ typedef struct {
 
 typedef struct {
     QordParameterHelp flag;
-    const char *fallback; /* NULL where it depends on the machine */
+    const char *fallback; /* NULL where there is none, or it depends on the machine */
     size_t offset;        /* in Settings */
-    int64_t least, most;  /* both 0 for a text */
+    int64_t least, most;  /* both 0 for a text or a switch */
 } SettingSpec;
 
 /* NULL past the last. */
 const SettingSpec *settings_spec(size_t index);
 
-/* Takes what is given, which must outlive the settings, and defaults for the rest. Logs why it
- * fails. */
+/* Takes what is given, which must outlive the settings, then the environment, then the defaults.
+ * Logs why it fails. */
 bool settings_read(Settings *settings, const QordParameter *given, size_t count);
+
+QordLimits settings_job_limits(const Settings *settings);
 
 #endif

@@ -7,9 +7,17 @@
 
 #include "support/terminal.h"
 
-static const Command *const commands[] = {
-    &command_serve,  &command_estimate, &command_evaluate, &command_quantize,
-    &command_import, &command_link,     &command_targets,  NULL};
+static const Command *const commands[] = {&command_serve,
+                                          &command_estimate,
+                                          &command_sweep,
+                                          &command_smallest,
+                                          &command_evaluate,
+                                          &command_quantize,
+                                          &command_import,
+                                          &command_link,
+                                          &command_targets,
+                                          &command_backup,
+                                          NULL};
 
 static void print_overview(FILE *stream) {
     fputs("qord estimates the FPGA resources of a design, and emits the hardware it estimated.\n\n"
@@ -26,7 +34,7 @@ static void print_overview(FILE *stream) {
 static void print_help(const Command *command, const Flags *flags) {
     printf("qord %s: %s\n\nUsage: qord %s%s%s [FLAG...]\n", command->name, command->help,
            command->name, command->operand ? " " : "", command->operand ? command->operand : "");
-    if (command->operand)
+    if (command->operand && !command->writes_operand)
         printf("\nWith - for %s, it reads standard input.\n", command->operand);
     puts("\nFlags:");
     flags_print(flags);
@@ -46,7 +54,8 @@ static int run_command(const Command *command, int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     if (command->operand && !arguments.operand) {
-        log_error("%s needs a %s, or - for standard input", command->name, command->operand);
+        log_error("%s needs a %s%s", command->name, command->operand,
+                  command->writes_operand ? "" : ", or - for standard input");
         return EXIT_ERROR;
     }
     return command->run(&arguments);

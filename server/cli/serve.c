@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "http/server.h"
 #include "routes/route.h"
+#include "support/log.h"
 
 static void list_flags(Flags *flags) {
     for (size_t i = 0; settings_spec(i); i++)
@@ -12,7 +13,8 @@ static void list_flags(Flags *flags) {
 }
 
 static void print_routes(void) {
-    puts("\nRoutes:");
+    puts("\nEach flag may also be set in the environment: --queue-length as QORD_QUEUE_LENGTH.\n"
+         "A size may end in K, M or G, which are powers of 1,024.\n\nRoutes:");
     for (const Route *route = route_table; route->method; route++)
         printf("  %-4s %-24s %s\n", route->method, route->pattern, route->help);
 }
@@ -37,9 +39,13 @@ static int run(Arguments *arguments) {
         return EXIT_ERROR;
     printf("listening on %s\n", server_url(server));
     fflush(stdout);
+    log_event("info", "listening",
+              json_pack("{s:s, s:s}", "url", server_url(server), "estimator_version",
+                        qord_estimator_version()));
 
     int received;
     sigwait(&stop_signals, &received);
+    log_event("info", "stopping", NULL);
     server_stop(server);
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "cli/table.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/terminal.h"
@@ -22,8 +23,17 @@ static int write_scalar(FILE *stream, const json_t *value) {
     return terminal_write(stream, number);
 }
 
+static int write_as_json(FILE *stream, const json_t *value) {
+    char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    int width = terminal_write(stream, text ? text : "?");
+    free(text);
+    return width;
+}
+
 /* A list of numbers is a shape. */
 static int write_value(FILE *stream, const json_t *value) {
+    if (json_is_object(value) || json_is_object(json_array_get(value, 0)))
+        return write_as_json(stream, value);
     if (json_array_size(value) == 0)
         return write_scalar(stream, value);
     int width = 0;

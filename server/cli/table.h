@@ -13,6 +13,15 @@ typedef struct {
     bool is_number;        /* and so set to the right */
 } Column;
 
+/* For rows that hold a design's headline figures. */
+#define HEADLINE_COLUMNS                                                                           \
+    {"MHz", "clock_mhz", NULL, true}, {"interval", "interval_cycles", NULL, true},                 \
+        {"latency", "latency_cycles", NULL, true}, {"LUT", "lut_estimated", NULL, true},           \
+        {"FF", "ff_estimated", NULL, true}, {"DSP", "dsp_estimated", NULL, true},                  \
+        {"BRAM", "bram_36k_estimated", NULL, true}, {"URAM", "uram_estimated", NULL, true}, {      \
+        "timing met", "meets_timing"                                                               \
+    }
+
 /* One line for each object of the array `rows`, under a line of headings. */
 void table_print(const Column *columns, const json_t *rows);
 

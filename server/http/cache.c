@@ -47,6 +47,10 @@ Cache *cache_new(size_t capacity_bytes) {
     return cache;
 }
 
+void cache_clear(Cache *cache) {
+    shrink_to(cache, 0);
+}
+
 void cache_free(Cache *cache) {
     if (!cache)
         return;

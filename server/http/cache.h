@@ -23,6 +23,7 @@ typedef struct Cache Cache;
 
 /* NULL when out of memory. */
 Cache *cache_new(size_t capacity_bytes);
+void cache_clear(Cache *cache);
 void cache_free(Cache *cache);
 
 /* A new reference, or NULL. */

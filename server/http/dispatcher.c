@@ -4,16 +4,16 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "support/pool.h"
+#include "store/eviction.h"
+#include "support/log.h"
 
 struct Dispatcher {
-    const Settings *settings;
-    Store *store;
-    Pool *pool;
+    const Services *services;
 
     pthread_mutex_t lock; /* guards the rest, and each flight's `waiting` */
     Cache *cache;
-    void *flights; /* a tsearch tree */
+    int64_t evicted_count; /* the store's, when the cache was last emptied */
+    void *flights;         /* a tsearch tree */
 };
 
 /* A job that is queued or running, and the tickets that wait for it. */
@@ -23,21 +23,38 @@ typedef struct {
     /* The ticket that started it. Its request is safe to borrow: libmicrohttpd leaves a suspended
      * connection alone, even when the client has gone. */
     const Ticket *first;
+    int64_t evicted_count; /* the store's, when the job was queued */
     Ticket *waiting;
     const Reply *reply; /* the worker's */
 } Flight;
 
 static void run_flight(void *context, const atomic_bool *cancel) {
     Flight *flight = context;
-    const Settings *settings = flight->dispatcher->settings;
+    const Services *services = flight->dispatcher->services;
     if (atomic_load(cancel)) {
         flight->reply = problem_busy("the daemon is stopping");
         return;
     }
-    QordLimits limits = {(size_t)settings->job_memory_bytes, settings->job_timeout_ms, cancel};
-    Call call = {&flight->first->request, flight->dispatcher->store, qord_job_new(&limits)};
+    QordLimits limits = settings_job_limits(services->settings);
+    limits.cancel = cancel;
+    Call call = {&flight->first->request, services->store, qord_job_new(&limits), services};
+    log_set_request(flight->first->id);
     flight->reply = call.job ? flight->first->route->handle(&call) : &reply_out_of_memory;
+    log_set_request(NULL);
     qord_job_free(call.job);
+}
+
+static void note_use(const Dispatcher *dispatcher, const Reply *reply) {
+    if (reply->report_id[0])
+        store_note_use(dispatcher->services->store, reply->report_id);
+}
+
+/* No reply may outlive the report that it names. Evictions come in rounds, so this is seldom. */
+static void forget_evicted(Dispatcher *dispatcher) {
+    int64_t count = store_evicted_count(dispatcher->services->store);
+    if (count != dispatcher->evicted_count)
+        cache_clear(dispatcher->cache);
+    dispatcher->evicted_count = count;
 }
 
 static void finish_flight(void *context) {
@@ -47,9 +64,13 @@ static void finish_flight(void *context) {
 
     pthread_mutex_lock(&dispatcher->lock);
     tdelete(flight, &dispatcher->flights, cache_key_compare);
-    if (reply->status == MHD_HTTP_OK && reply->origin != REPLY_UNSTORED)
+    forget_evicted(dispatcher);
+    if (reply->status == MHD_HTTP_OK && reply->origin != REPLY_UNSTORED &&
+        !flight->first->route->is_live && flight->evicted_count == dispatcher->evicted_count)
         cache_put(dispatcher->cache, &flight->key, reply);
     pthread_mutex_unlock(&dispatcher->lock);
+    if (reply->origin == REPLY_FROM_STORE)
+        note_use(dispatcher, reply);
 
     /* A ticket may be freed as soon as its connection resumes. */
     for (Ticket *ticket = flight->waiting, *next; ticket; ticket = next) {
@@ -66,14 +87,14 @@ static void finish_flight(void *context) {
 static Flight *start_flight(Dispatcher *dispatcher, Ticket *ticket) {
     Flight *flight = malloc(sizeof *flight);
     if (flight)
-        *flight = (Flight){ticket->key, dispatcher, ticket};
+        *flight = (Flight){ticket->key, dispatcher, ticket, dispatcher->evicted_count};
     if (!flight || !tsearch(flight, &dispatcher->flights, cache_key_compare)) {
         free(flight);
         ticket->reply = &reply_out_of_memory;
         return NULL;
     }
     PoolAdmission admission =
-        pool_submit(dispatcher->pool, (PoolTask){run_flight, finish_flight, flight});
+        pool_submit(dispatcher->services->pool, (PoolTask){run_flight, finish_flight, flight});
     if (admission == POOL_ACCEPTED)
         return flight;
     tdelete(flight, &dispatcher->flights, cache_key_compare);
@@ -86,9 +107,12 @@ static Flight *start_flight(Dispatcher *dispatcher, Ticket *ticket) {
 bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket) {
     Flight *flight = NULL;
     pthread_mutex_lock(&dispatcher->lock);
+    forget_evicted(dispatcher);
     ticket->reply = cache_get(dispatcher->cache, &ticket->key);
     ticket->is_hit = ticket->reply != NULL;
-    if (!ticket->is_hit) {
+    if (ticket->is_hit) {
+        note_use(dispatcher, ticket->reply);
+    } else {
         Flight **found = tfind(&ticket->key, &dispatcher->flights, cache_key_compare);
         flight = found ? *found : start_flight(dispatcher, ticket);
     }
@@ -102,32 +126,21 @@ bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket) {
     return !flight;
 }
 
-Dispatcher *dispatcher_new(const Settings *settings, Store *store) {
+Dispatcher *dispatcher_new(const Services *services) {
     Dispatcher *dispatcher = malloc(sizeof *dispatcher);
-    if (!dispatcher)
-        return NULL;
-    *dispatcher = (Dispatcher){
-        .settings = settings,
-        .store = store,
-        .pool = pool_new((size_t)settings->workers, (size_t)settings->queue_length),
-        .cache = cache_new((size_t)settings->cache_bytes),
-    };
-    pthread_mutex_init(&dispatcher->lock, NULL);
-    if (!dispatcher->pool || !dispatcher->cache) {
-        dispatcher_free(dispatcher);
+    Cache *cache = dispatcher ? cache_new((size_t)services->settings->cache_bytes) : NULL;
+    if (!cache) {
+        free(dispatcher);
         return NULL;
     }
+    *dispatcher = (Dispatcher){services, .cache = cache};
+    pthread_mutex_init(&dispatcher->lock, NULL);
     return dispatcher;
-}
-
-void dispatcher_stop(Dispatcher *dispatcher) {
-    pool_stop(dispatcher->pool, dispatcher->settings->stop_grace_ms);
 }
 
 void dispatcher_free(Dispatcher *dispatcher) {
     if (!dispatcher)
         return;
-    pool_free(dispatcher->pool);
     cache_free(dispatcher->cache);
     pthread_mutex_destroy(&dispatcher->lock);
     free(dispatcher);

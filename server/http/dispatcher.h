@@ -5,12 +5,15 @@
 
 #include "http/cache.h"
 #include "routes/route.h"
-#include "settings.h"
+
+#define HEADER_REQUEST_ID "X-Request-Id"
+enum { REQUEST_ID_SIZE = 72 };
 
 typedef struct Dispatcher Dispatcher;
 
 /* One connection's claim on a reply. While the connection is suspended, a worker owns this. */
 typedef struct Ticket {
+    char id[REQUEST_ID_SIZE];
     const Route *route;
     Request request;
     CacheKey key; /* a digest of the route and the request */
@@ -20,15 +23,14 @@ typedef struct Ticket {
     struct Ticket *next_waiting;
 } Ticket;
 
-/* Both arguments must outlive it. NULL when memory or threads run out. */
-Dispatcher *dispatcher_new(const Settings *settings, Store *store);
+/* The services must outlive it. NULL when out of memory. */
+Dispatcher *dispatcher_new(const Services *services);
 
 /* Call inside libmicrohttpd's handler. Returns true with the ticket's reply set. Otherwise it has
  * suspended the connection, and will resume it once, after setting the reply. */
 bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket);
 
-/* Refuses new jobs and finishes or cancels the rest. Afterwards no connection is suspended. */
-void dispatcher_stop(Dispatcher *dispatcher);
+/* Once the services have stopped. */
 void dispatcher_free(Dispatcher *dispatcher);
 
 #endif

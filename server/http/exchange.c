@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "http/response.h"
 #include "support/clock.h"
 
 /* Most clients read no reply until they have sent their whole body, so a refused one is read and
@@ -12,16 +13,22 @@
 #define DRAIN_BYTES (UINT64_C(256) << 20)
 
 struct Exchange {
+    Desk *desk;
     const Settings *settings;
     Ticket ticket; /* a reply that is here before the end of the body is a refusal */
     bool takes_body;
     bool closes_connection;
     bool is_framing_unsound;
     uint64_t declared_bytes, received_bytes;
-    int64_t upload_deadline_ms;
+    int64_t started_us;
     Buffer body;
     struct sha256_ctx digest; /* fed piece by piece, so that a large body holds nobody up */
 };
+
+static void drop_body(Exchange *exchange) {
+    exchange->desk->services.traffic->body_bytes -= (int64_t)exchange->body.length;
+    buffer_free(&exchange->body);
+}
 
 /* The first refusal stands. */
 static void refuse(Exchange *exchange, const Reply *problem) {
@@ -29,7 +36,7 @@ static void refuse(Exchange *exchange, const Reply *problem) {
         reply_release(problem);
     else
         exchange->ticket.reply = problem;
-    buffer_free(&exchange->body);
+    drop_body(exchange);
 }
 
 static int64_t body_limit(const Exchange *exchange) {
@@ -47,12 +54,16 @@ static void check_size(Exchange *exchange, uint64_t bytes) {
                                      limit));
 }
 
-static bool is_worth_draining(const Exchange *exchange, uint64_t bytes) {
-    return bytes <= (uint64_t)body_limit(exchange) + DRAIN_BYTES;
+/* A body that is alone is let in, or it would be told to try again for ever. */
+static void check_room(Exchange *exchange, uint64_t more_bytes) {
+    int64_t held = exchange->desk->services.traffic->body_bytes;
+    if (!exchange->ticket.reply && more_bytes > 0 && held > (int64_t)exchange->body.length &&
+        (uint64_t)held + more_bytes > (uint64_t)exchange->settings->max_in_flight_bytes)
+        refuse(exchange, problem_busy("other requests' bodies fill --max-in-flight-bytes"));
 }
 
-static const char *find_header(const Exchange *exchange, const char *name) {
-    return MHD_lookup_connection_value(exchange->ticket.request.connection, MHD_HEADER_KIND, name);
+static bool is_worth_draining(const Exchange *exchange, uint64_t bytes) {
+    return bytes <= (uint64_t)body_limit(exchange) + DRAIN_BYTES;
 }
 
 static enum MHD_Result count_framing_header(void *count, enum MHD_ValueKind kind, const char *name,
@@ -69,14 +80,16 @@ static void read_framing(Exchange *exchange) {
     int count = 0;
     MHD_get_connection_values(exchange->ticket.request.connection, MHD_HEADER_KIND,
                               count_framing_header, &count);
-    const char *encoding = find_header(exchange, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+    const char *encoding =
+        request_header(&exchange->ticket.request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
     exchange->is_framing_unsound = count > 1 || (encoding && strcasecmp(encoding, "chunked") != 0);
     if (exchange->is_framing_unsound)
         refuse(exchange, problem_new(MHD_HTTP_BAD_REQUEST, "a body takes one Content-Length or "
                                                            "Transfer-Encoding: chunked"));
-    const char *length = find_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char *length = request_header(&exchange->ticket.request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     exchange->declared_bytes = length ? strtoull(length, NULL, 10) : 0;
     check_size(exchange, exchange->declared_bytes);
+    check_room(exchange, exchange->declared_bytes);
 }
 
 static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
@@ -106,7 +119,7 @@ static void digest_head(Exchange *exchange) {
     digest_field(exchange, ticket->route->method);
     digest_field(exchange, ticket->route->pattern);
     digest_field(exchange, request->capture);
-    if (ticket->route->is_live)
+    if (ticket->route->is_live) /* no other request in flight has this address */
         sha256_update(&exchange->digest, sizeof exchange, (const uint8_t *)&exchange);
     sha256_update(&exchange->digest, sizeof request->parameter_count,
                   (const uint8_t *)&request->parameter_count);
@@ -116,16 +129,23 @@ static void digest_head(Exchange *exchange) {
     }
 }
 
-Exchange *exchange_new(const Settings *settings, struct MHD_Connection *connection,
-                       const char *method, const char *path) {
+Exchange *exchange_new(Desk *desk, struct MHD_Connection *connection, const char *method,
+                       const char *path) {
     Exchange *exchange = calloc(1, sizeof *exchange);
     if (!exchange)
         return NULL;
     Ticket *ticket = &exchange->ticket;
-    exchange->settings = settings;
-    exchange->upload_deadline_ms = clock_now_ms() + settings->upload_timeout_ms;
+    exchange->desk = desk;
+    exchange->settings = desk->services.settings;
+    exchange->started_us = clock_now_us();
     ticket->request.connection = connection;
     ticket->route = route_find(method, path, ticket->request.capture, &ticket->reply);
+    journal_name(&desk->journal, ticket);
+    const Reply *refusal = access_check(&desk->access, ticket->route, &ticket->request);
+    if (refusal) {
+        reply_release(ticket->reply);
+        ticket->reply = refusal;
+    }
     read_framing(exchange);
     if (!ticket->route)
         return exchange;
@@ -141,52 +161,16 @@ void exchange_turn_away(Exchange *exchange, const char *reason) {
     exchange->closes_connection = true;
 }
 
-static void release_body(void *reply) {
-    reply_release(reply);
-}
-
-static bool add_headers(const Exchange *exchange, struct MHD_Response *response) {
-    const Ticket *ticket = &exchange->ticket;
-    const Reply *reply = ticket->reply;
-    bool is_cacheable = reply->status == MHD_HTTP_OK && !ticket->route->is_instant;
-    const struct {
-        bool applies;
-        const char *name, *value;
-    } headers[] = {
-        {true, MHD_HTTP_HEADER_CONTENT_TYPE, reply->media_type},
-        /* Replies quote users' text, which a browser must never take for a page. */
-        {true, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff"},
-        {is_cacheable, "X-Cache", ticket->is_hit ? "hit" : "miss"},
-        {reply->origin == REPLY_UNSTORED, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store"},
-        {exchange->closes_connection, MHD_HTTP_HEADER_CONNECTION, "close"},
-        {reply->header_name != NULL, reply->header_name, reply->header_value},
-    };
-    for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
-        if (headers[i].applies &&
-            !MHD_add_response_header(response, headers[i].name, headers[i].value))
-            return false;
-    return true;
-}
-
-static enum MHD_Result send_reply(const Exchange *exchange) {
-    const Reply *reply = exchange->ticket.reply;
-    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
-        reply->body.length, (void *)reply->body.bytes, release_body, (void *)reply);
-    if (!response)
-        return MHD_NO;
-    reply_retain(reply);
-    enum MHD_Result result = MHD_NO;
-    if (add_headers(exchange, response))
-        result = MHD_queue_response(exchange->ticket.request.connection, reply->status, response);
-    MHD_destroy_response(response);
-    return result;
+static enum MHD_Result send_reply(Exchange *exchange) {
+    drop_body(exchange);
+    return response_send(&exchange->ticket, exchange->closes_connection);
 }
 
 /* A reply sent now closes the connection, so it is sent only if the body will not be read. */
 enum MHD_Result exchange_on_headers(Exchange *exchange) {
     if (!exchange->ticket.reply)
         return MHD_YES;
-    const char *expect = find_header(exchange, MHD_HTTP_HEADER_EXPECT);
+    const char *expect = request_header(&exchange->ticket.request, MHD_HTTP_HEADER_EXPECT);
     bool client_waits = expect && strcasecmp(expect, "100-continue") == 0;
     if (client_waits || exchange->is_framing_unsound ||
         !is_worth_draining(exchange, exchange->declared_bytes))
@@ -197,33 +181,42 @@ enum MHD_Result exchange_on_headers(Exchange *exchange) {
 /* No reply can be sent in the middle of a body: the only way out is to drop the connection. */
 enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t length) {
     exchange->received_bytes += length;
-    if (!is_worth_draining(exchange, exchange->received_bytes) ||
-        clock_now_ms() > exchange->upload_deadline_ms)
+    if (!is_worth_draining(exchange, exchange->received_bytes))
         return MHD_NO;
+    if ((clock_now_us() - exchange->started_us) / 1000 > exchange->settings->upload_timeout_ms) {
+        connection_time_out(exchange->ticket.request.connection);
+        return MHD_NO;
+    }
     check_size(exchange, exchange->received_bytes);
+    check_room(exchange, length);
     if (exchange->ticket.reply || !exchange->takes_body)
         return MHD_YES;
     sha256_update(&exchange->digest, length, (const uint8_t *)bytes);
-    if (!buffer_append(&exchange->body, bytes, length))
+    if (buffer_append(&exchange->body, bytes, length))
+        exchange->desk->services.traffic->body_bytes += (int64_t)length;
+    else
         refuse(exchange, &reply_out_of_memory);
     return MHD_YES;
 }
 
-enum MHD_Result exchange_on_end(Exchange *exchange, Dispatcher *dispatcher) {
+enum MHD_Result exchange_on_end(Exchange *exchange) {
     Ticket *ticket = &exchange->ticket;
     if (ticket->reply)
         return send_reply(exchange);
     ticket->request.body = buffer_text(&exchange->body);
     if (ticket->route->is_instant) {
-        ticket->reply = ticket->route->handle(&(Call){&ticket->request});
+        ticket->reply =
+            ticket->route->handle(&(Call){&ticket->request, .services = &exchange->desk->services});
         return send_reply(exchange);
     }
     sha256_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
-    return dispatcher_answer(dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
+    return dispatcher_answer(exchange->desk->dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
 }
 
-void exchange_free(Exchange *exchange) {
+void exchange_free(Exchange *exchange, bool was_sent) {
+    journal_record(&exchange->desk->journal, &exchange->ticket,
+                   clock_now_us() - exchange->started_us, was_sent);
     reply_release(exchange->ticket.reply);
-    buffer_free(&exchange->body);
+    drop_body(exchange);
     free(exchange);
 }

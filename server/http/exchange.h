@@ -2,13 +2,22 @@
 #ifndef QORD_HTTP_EXCHANGE_H
 #define QORD_HTTP_EXCHANGE_H
 
-#include "http/dispatcher.h"
+#include "http/access.h"
+#include "http/journal.h"
+
+/* What all exchanges share. */
+typedef struct {
+    Services services;
+    Access access;
+    Journal journal;
+    Dispatcher *dispatcher;
+} Desk;
 
 typedef struct Exchange Exchange;
 
 /* Starts on a request whose headers have arrived. NULL when out of memory. */
-Exchange *exchange_new(const Settings *settings, struct MHD_Connection *connection,
-                       const char *method, const char *path);
+Exchange *exchange_new(Desk *desk, struct MHD_Connection *connection, const char *method,
+                       const char *path);
 /* Answers with a 503 whatever was asked, and closes the connection afterwards. */
 void exchange_turn_away(Exchange *exchange, const char *reason);
 
@@ -16,8 +25,9 @@ void exchange_turn_away(Exchange *exchange, const char *reason);
  * the handler should. The last comes again after a suspended connection resumes. */
 enum MHD_Result exchange_on_headers(Exchange *exchange);
 enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t length);
-enum MHD_Result exchange_on_end(Exchange *exchange, Dispatcher *dispatcher);
+enum MHD_Result exchange_on_end(Exchange *exchange);
 
-void exchange_free(Exchange *exchange);
+/* `was_sent` tells whether the whole reply left. */
+void exchange_free(Exchange *exchange, bool was_sent);
 
 #endif

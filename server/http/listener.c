@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,13 +46,23 @@ static int listen_at(const struct addrinfo *place) {
     return -1;
 }
 
-static bool write_url(Listener *listener, const char *address) {
+static bool is_loopback(const struct sockaddr_storage *bound) {
+    enum { LOOPBACK_NET = 127, MAPPED_AT = 12 };
+    if (bound->ss_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)bound)->sin_addr.s_addr) >> 24 == LOOPBACK_NET;
+    const struct in6_addr *address = &((const struct sockaddr_in6 *)bound)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(address) ||
+           (IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[MAPPED_AT] == LOOPBACK_NET);
+}
+
+static bool describe(Listener *listener, const char *address) {
     struct sockaddr_storage bound;
     socklen_t size = sizeof bound;
     char port[8];
     if (getsockname(listener->socket, (struct sockaddr *)&bound, &size) != 0 ||
         getnameinfo((struct sockaddr *)&bound, size, NULL, 0, port, sizeof port, NI_NUMERICSERV))
         return false;
+    listener->is_loopback = is_loopback(&bound);
     snprintf(listener->url, sizeof listener->url, "http://%.*s:%s",
              (int)(strrchr(address, ':') - address), address, port);
     return true;
@@ -80,7 +91,7 @@ bool listener_open(Listener *listener, const char *address) {
         if (listener->socket >= 0 || errno == EADDRINUSE)
             break;
     }
-    bool is_open = listener->socket >= 0 && write_url(listener, address);
+    bool is_open = listener->socket >= 0 && describe(listener, address);
     if (!is_open) {
         log_error("cannot listen on %s: %s", address, strerror(errno));
         listener_close(listener);

@@ -8,6 +8,7 @@ enum { LISTENER_HOST_SIZE = 256 };
 
 typedef struct {
     int socket;
+    bool is_loopback;
     char url[LISTENER_HOST_SIZE + 32]; /* with the port that was bound */
 } Listener;
 

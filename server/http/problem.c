@@ -4,7 +4,6 @@
 #include <microhttpd.h>
 #include <stdarg.h>
 #include <string.h>
-#include <unistr.h>
 
 #include "support/buffer.h"
 #include "support/terminal.h"
@@ -17,16 +16,12 @@ static int append_json(const char *bytes, size_t length, void *buffer) {
 
 /* `reply` gives the status and any header. */
 static const Reply *describe(Reply reply, QordError error) {
-    /* jansson refuses invalid UTF-8, which a quoted path or a cut character may bring. */
-    uint8_t *bad = (uint8_t *)error.detail;
-    while ((bad = (uint8_t *)u8_check(bad, u8_strlen(bad))))
-        *bad = '?';
-
-    json_t *document = json_pack("{s:i, s:s, s:s, s:s*, s:o*, s:o*}", "status", (int)reply.status,
-                                 "title", MHD_get_reason_phrase_for(reply.status), "detail",
-                                 error.detail, "pointer", error.has_pointer ? error.pointer : NULL,
-                                 "line", error.line ? json_integer(error.line) : NULL, "column",
-                                 error.column ? json_integer(error.column) : NULL);
+    json_t *document =
+        json_pack("{s:i, s:s, s:o, s:s*, s:o*, s:o*}", "status", (int)reply.status, "title",
+                  MHD_get_reason_phrase_for(reply.status), "detail", json_of_bytes(error.detail),
+                  "pointer", error.has_pointer ? error.pointer : NULL, "line",
+                  error.line ? json_integer(error.line) : NULL, "column",
+                  error.column ? json_integer(error.column) : NULL);
     Buffer body = {0};
     bool written = document &&
                    json_dump_callback(document, append_json, &body, JSON_COMPACT) == 0 &&
@@ -48,13 +43,21 @@ const Reply *problem_new(unsigned status, const char *format, ...) {
     return describe((Reply){status}, error);
 }
 
-const Reply *problem_busy(const char *detail) {
+static const Reply *describe_with_header(unsigned status, const char *detail, const char *name,
+                                         const char *value) {
     QordError error = {0};
     snprintf(error.detail, sizeof error.detail, "%s", detail);
-    return describe((Reply){MHD_HTTP_SERVICE_UNAVAILABLE,
-                            .header_name = MHD_HTTP_HEADER_RETRY_AFTER,
-                            .header_value = RETRY_AFTER_S},
-                    error);
+    return describe((Reply){status, .header_name = name, .header_value = value}, error);
+}
+
+const Reply *problem_busy(const char *detail) {
+    return describe_with_header(MHD_HTTP_SERVICE_UNAVAILABLE, detail, MHD_HTTP_HEADER_RETRY_AFTER,
+                                RETRY_AFTER_S);
+}
+
+const Reply *problem_unauthorized(const char *detail) {
+    return describe_with_header(MHD_HTTP_UNAUTHORIZED, detail, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                                "Bearer realm=\"qord\"");
 }
 
 const Reply *problem_wrong_method(const char *allowed) {

@@ -9,6 +9,8 @@ __attribute__((format(printf, 2, 3))) const Reply *problem_new(unsigned status, 
                                                                ...);
 /* A 503 that invites the client to try again. */
 const Reply *problem_busy(const char *detail);
+/* A 401 that asks for a bearer token. */
+const Reply *problem_unauthorized(const char *detail);
 /* `allowed` is a list for the Allow header. */
 const Reply *problem_wrong_method(const char *allowed);
 /* Why a call into the library failed. */

@@ -20,8 +20,11 @@ const Reply *reply_new(Reply content) {
     size_t body_size = content.body.length + 1;
     size_t value_size = content.header_name ? strlen(content.header_value) + 1 : 0;
     SharedReply *shared = malloc(sizeof *shared + body_size + value_size);
-    if (!shared)
+    if (!shared) {
+        if (content.stream)
+            content.stream->close(content.stream);
         return &reply_out_of_memory;
+    }
     atomic_init(&shared->references, 1);
     shared->reply = content;
     shared->reply.body.bytes = memcpy(shared->texts, content.body.bytes, body_size);
@@ -39,6 +42,9 @@ const Reply *reply_retain(const Reply *reply) {
 
 void reply_release(const Reply *reply) {
     SharedReply *shared = (SharedReply *)reply;
-    if (reply && reply != &reply_out_of_memory && atomic_fetch_sub(&shared->references, 1) == 1)
-        free(shared);
+    if (!reply || reply == &reply_out_of_memory || atomic_fetch_sub(&shared->references, 1) != 1)
+        return;
+    if (reply->stream)
+        reply->stream->close(reply->stream);
+    free(shared);
 }

@@ -3,6 +3,7 @@
 #define QORD_HTTP_REPLY_H
 
 #include "qord.h"
+#include "support/stream.h"
 
 #define MEDIA_JSON "application/json"
 #define MEDIA_PROBLEM "application/problem+json"
@@ -20,6 +21,8 @@ typedef struct {
     ReplyOrigin origin;
     const char *header_name; /* static; NULL when there is no header of the reply's own */
     const char *header_value;
+    char report_id[QORD_REPORT_ID_CHARS + 1]; /* the stored report that it stands on, or "" */
+    Stream *stream; /* if not NULL, the body, which the reply closes; never shared or cached */
 } Reply;
 
 /* Copies the body and the header's value. Never NULL: without memory, the result is a 500. The

@@ -20,11 +20,9 @@ struct Server {
     /* Set before the HTTP thread starts. */
     const Settings *settings;
     Listener listener;
-    Store *store;
-    Dispatcher *dispatcher;
+    Desk desk;
 
     struct MHD_Daemon *daemon; /* the starting thread's */
-    int64_t connection_count;  /* the HTTP thread's */
     atomic_bool is_stopping;
 
     pthread_mutex_t lock; /* guards exchange_count */
@@ -49,38 +47,32 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (exchange) {
         size_t length = *data_length;
         *data_length = 0;
-        return length ? exchange_on_data(exchange, data, length)
-                      : exchange_on_end(exchange, server->dispatcher);
+        return length ? exchange_on_data(exchange, data, length) : exchange_on_end(exchange);
     }
-    *state = exchange = exchange_new(server->settings, connection, method, path);
+    Connections *connections = &server->desk.services.traffic->connections;
+    connections_set_waiting(connections, connection, false);
+    *state = exchange = exchange_new(&server->desk, connection, method, path);
     if (!exchange)
         return MHD_NO;
     count_exchange(server, 1);
     if (atomic_load(&server->is_stopping))
         exchange_turn_away(exchange, "the daemon is stopping");
-    else if (server->connection_count > server->settings->max_connections)
+    else if (connections->count > server->settings->max_connections)
         exchange_turn_away(exchange, "the daemon has too many connections");
     return exchange_on_headers(exchange);
 }
 
 /* Also called for an upload that broke off, but never while the connection is suspended. */
-static void on_completed(void *server, struct MHD_Connection *connection, void **state,
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode how) {
-    (void)connection;
-    (void)how;
+    Server *server = context;
     if (!*state)
         return;
-    exchange_free(*state);
+    if (how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        connections_set_waiting(&server->desk.services.traffic->connections, connection, true);
+    exchange_free(*state, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     *state = NULL;
     count_exchange(server, -1);
-}
-
-static void on_connection(void *context, struct MHD_Connection *connection, void **state,
-                          enum MHD_ConnectionNotificationCode event) {
-    (void)connection;
-    (void)state;
-    Server *server = context;
-    server->connection_count += event == MHD_CONNECTION_NOTIFY_STARTED ? 1 : -1;
 }
 
 /* A decoded NUL would cut a path or a parameter short, so such text stays as it was written. */
@@ -110,15 +102,17 @@ static struct MHD_Daemon *start_daemon(Server *server) {
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout_s,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections + CONNECTION_HEADROOM,
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_notify,
+            &server->desk.services.traffic->connections,
         MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
         MHD_OPTION_END);
     // clang-format on
 }
 
 static void server_free(Server *server) {
-    dispatcher_free(server->dispatcher);
-    store_close(server->store);
+    services_close(&server->desk.services);
+    dispatcher_free(server->desk.dispatcher);
+    access_free(&server->desk.access);
     listener_close(&server->listener);
     pthread_cond_destroy(&server->is_quiet);
     pthread_mutex_destroy(&server->lock);
@@ -134,11 +128,14 @@ Server *server_start(const Settings *settings) {
     server->settings = settings;
     pthread_mutex_init(&server->lock, NULL);
     clock_init_condition(&server->is_quiet);
-    if (listener_open(&server->listener, settings->listen))
-        server->store = store_open(settings->db);
-    if (server->store) {
-        server->dispatcher = dispatcher_new(settings, server->store);
-        server->daemon = server->dispatcher ? start_daemon(server) : NULL;
+    Desk *desk = &server->desk;
+    if (listener_open(&server->listener, settings->listen) &&
+        access_init(&desk->access, settings, server->listener.is_loopback) &&
+        services_open(&desk->services, settings)) {
+        log_as_json();
+        desk->journal = journal_start(&desk->services);
+        desk->dispatcher = dispatcher_new(&desk->services);
+        server->daemon = desk->dispatcher ? start_daemon(server) : NULL;
         if (server->daemon)
             return server;
         log_error("cannot start: the system is short of memory, threads or file descriptors");
@@ -166,7 +163,7 @@ void server_stop(Server *server) {
     MHD_quiesce_daemon(server->daemon);
     /* New clients are refused from here on, instead of waiting in the backlog. */
     shutdown(server->listener.socket, SHUT_RDWR);
-    dispatcher_stop(server->dispatcher);
+    services_stop(&server->desk.services);
     wait_for_replies(server);
     MHD_stop_daemon(server->daemon);
     server_free(server);

@@ -1,5 +1,6 @@
 #include "routes/call.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static QordStatus find(Store *store, StoreItem item, const char *key, char **json, size_t *length) {
@@ -43,13 +44,20 @@ const Reply *call_store_failure(void) {
                        "the database could not be read; the daemon's log has the cause");
 }
 
+const Reply *call_reply_on(const char *report_id, Reply content) {
+    snprintf(content.report_id, sizeof content.report_id, "%s", report_id);
+    return reply_new(content);
+}
+
 const Reply *call_stored(const Call *call, StoreItem item, const char *key,
                          const char *media_type) {
     Buffer body = {0};
     QordStatus status = store_get(call->store, item, key, &body);
     const Reply *reply = NULL;
     if (status == QORD_OK)
-        reply = reply_new((Reply){MHD_HTTP_OK, media_type, buffer_text(&body), REPLY_FROM_STORE});
+        reply =
+            call_reply_on(item == STORE_GRAPH ? "" : key,
+                          (Reply){MHD_HTTP_OK, media_type, buffer_text(&body), REPLY_FROM_STORE});
     else if (status != QORD_NOT_FOUND)
         reply = call_store_failure();
     buffer_free(&body);
@@ -77,7 +85,8 @@ bool call_estimate(const Call *call, QordRequest *request, StoredReport *report)
 
 const Reply *call_keep(const Call *call, const StoredReport *report) {
     ReplyOrigin origin = store_put_report(call->store, report) ? REPLY_COMPUTED : REPLY_UNSTORED;
-    return reply_new((Reply){MHD_HTTP_OK, MEDIA_JSON, report->body, origin});
+    return call_reply_on(report->key->report_id,
+                         (Reply){MHD_HTTP_OK, MEDIA_JSON, report->body, origin});
 }
 
 const Reply *call_no_report(const Call *call) {

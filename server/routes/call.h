@@ -11,6 +11,9 @@ QordSource call_source(const Call *call);
 const Reply *call_library(const Call *call,
                           bool (*answer)(QordJob *, const QordSource *, QordText *));
 
+/* reply_new, for a reply each sending of which is a use of that report. */
+const Reply *call_reply_on(const char *report_id, Reply content);
+
 /* A 200 with the item, a 500, or NULL when the store does not have it. */
 const Reply *call_stored(const Call *call, StoreItem item, const char *key, const char *media_type);
 

@@ -5,7 +5,7 @@
 #include <microhttpd.h>
 
 #include "http/problem.h"
-#include "store/reports.h"
+#include "services.h"
 
 enum { ROUTE_CAPTURE_SIZE = 128, ROUTE_MAX_PARAMETERS = 64, LARGE_BODY_FACTOR = 4 };
 
@@ -26,9 +26,10 @@ static inline const char *request_header(const Request *request, const char *nam
 
 typedef struct {
     const Request *request;
-    /* NULL for an instant route. */
+    /* These two are NULL for an instant route. */
     Store *store;
     QordJob *job;
+    const Services *services;
 } Call;
 
 /* Returns a reference, never NULL. Unless the route is instant, a 200 is kept in memory and given
@@ -42,18 +43,23 @@ typedef struct {
     const char *help;
     bool is_instant; /* runs on the HTTP thread, so it must not parse, wait or use the store */
     bool is_live;    /* its answer changes, so no two requests share one; it has parameters */
+    bool is_public;  /* needs no token */
     bool takes_large_bodies; /* LARGE_BODY_FACTOR times the usual limit */
 } Route;
 
 /* Ends with a NULL method. */
 extern const Route route_table[];
 
+/* Its place in the table; for NULL, that of the row which ends it. */
+size_t route_number(const Route *route);
+
 /* Finds the route and fills `capture`. Otherwise returns NULL, and a 404 or 405 in `refusal`. */
 const Route *route_find(const char *method, const char *path, char capture[ROUTE_CAPTURE_SIZE],
                         const Reply **refusal);
 
 Handler handle_bundle, handle_estimate, handle_evaluate, handle_graph, handle_health, handle_hls,
-    handle_import, handle_link, handle_openapi, handle_quantize, handle_report, handle_reports,
-    handle_schema, handle_sv, handle_targets;
+    handle_import, handle_link, handle_metrics, handle_openapi, handle_readiness, handle_quantize,
+    handle_report, handle_reports, handle_schema, handle_smallest, handle_sv, handle_sweep,
+    handle_targets;
 
 #endif

@@ -16,5 +16,5 @@ const Reply *handle_sv(const Call *call) {
     if (!qord_write_sv(call->job, estimate, &sv))
         return problem_of_job(call->job);
     ReplyOrigin origin = store_put_sv(call->store, id, sv) ? REPLY_COMPUTED : REPLY_UNSTORED;
-    return reply_new((Reply){MHD_HTTP_OK, MEDIA_SV, sv, origin});
+    return call_reply_on(id, (Reply){MHD_HTTP_OK, MEDIA_SV, sv, origin});
 }

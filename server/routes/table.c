@@ -5,6 +5,9 @@
 
 const Route route_table[] = {
     {"POST", "/estimate", handle_estimate, "estimate a graph on a target"},
+    {"POST", "/sweep", handle_sweep, "estimate every combination of some settings",
+     .is_live = true},
+    {"POST", "/smallest", handle_smallest, "find the smallest part that holds a design"},
     {"POST", "/evaluate", handle_evaluate, "run a graph on frames of input"},
     {"POST", "/quantize", handle_quantize, "choose the types that a graph leaves out"},
     {"POST", "/import", handle_import, "turn an ONNX model or SC text into a graph"},
@@ -16,11 +19,24 @@ const Route route_table[] = {
     {"GET", "/reports/{id}/bundle.tar", handle_bundle, "either, and the files that go with it"},
     {"GET", "/graphs/{hash}", handle_graph, "an earlier graph, in canonical form"},
     {"GET", "/targets", handle_targets, "the known parts and boards"},
-    {"GET", "/healthz", handle_health, "whether the daemon is up", .is_instant = true},
-    {"GET", "/openapi.yaml", handle_openapi, "this interface, in OpenAPI 3.1", .is_instant = true},
-    {"GET", "/schema/{name}", handle_schema, "a JSON Schema that it names", .is_instant = true},
+    {"GET", "/healthz", handle_health, "whether the daemon is up", .is_instant = true,
+     .is_public = true},
+    {"GET", "/readyz", handle_readiness, "whether it would take a job", .is_instant = true,
+     .is_public = true},
+    {"GET", "/metrics", handle_metrics, "counters for Prometheus", .is_instant = true},
+    {"GET", "/openapi.yaml", handle_openapi, "this interface, in OpenAPI 3.1", .is_instant = true,
+     .is_public = true},
+    {"GET", "/schema/{name}", handle_schema, "a JSON Schema that it names", .is_instant = true,
+     .is_public = true},
     {0},
 };
+
+enum { ROW_COUNT = sizeof route_table / sizeof *route_table };
+_Static_assert((int)ROW_COUNT <= (int)TRAFFIC_MOST_ROUTES, "each row has its counts");
+
+size_t route_number(const Route *route) {
+    return route ? (size_t)(route - route_table) : ROW_COUNT - 1;
+}
 
 static bool path_matches(const char *pattern, const char *path, char capture[ROUTE_CAPTURE_SIZE]) {
     size_t prefix = strcspn(pattern, "{");

@@ -1,5 +1,6 @@
 #include "store/migrate.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "support/terminal.h"
@@ -40,6 +41,20 @@ static bool read_version(sqlite3 *db, const char *path, int newest, int *version
     return true;
 }
 
+/* Reads the whole file, which the cache's size limit keeps to seconds. */
+static bool check_pages(sqlite3 *db, const char *path) {
+    int is_sound = 0;
+    bool is_checked =
+        query_number(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound);
+    if (!is_checked && (sqlite3_errcode(db) & 0xff) != SQLITE_CORRUPT)
+        return fail(db, path);
+    if (!is_sound)
+        log_error("%s is corrupt, and was left as it is: restore a backup, or move it away to "
+                  "start afresh",
+                  path);
+    return is_sound;
+}
+
 static bool enter_wal_mode(sqlite3 *db, const char *path, bool is_new) {
     /* auto_vacuum is silently ignored once the file is in WAL mode. */
     if (is_new && sqlite3_exec(db, "PRAGMA auto_vacuum = INCREMENTAL", NULL, NULL, NULL))
@@ -70,11 +85,17 @@ static bool apply(sqlite3 *db, const char *path, const EmbeddedFile *migration, 
     return applied;
 }
 
+bool migrate_recognises(sqlite3 *db, const char *path) {
+    int version;
+    return read_version(db, path, INT_MAX, &version);
+}
+
 bool migrate(sqlite3 *db, const char *path, const EmbeddedFile *migrations) {
     int newest = 0, version;
     while (migrations[newest].path)
         newest++;
-    if (!read_version(db, path, newest, &version) || !enter_wal_mode(db, path, version == 0))
+    if (!read_version(db, path, newest, &version) || !check_pages(db, path) ||
+        !enter_wal_mode(db, path, version == 0))
         return false;
     for (; version < newest; version++)
         if (!apply(db, path, &migrations[version], version + 1))

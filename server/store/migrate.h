@@ -12,5 +12,7 @@ extern const EmbeddedFile migration_files[];
 /* Puts the database in WAL mode and applies the files that it lacks, each all or nothing. One that
  * is newer, or not ours, is left untouched. Logs why it fails. */
 bool migrate(sqlite3 *db, const char *path, const EmbeddedFile *migrations);
+/* Whether it is a qord database, of any version. Logs why not. */
+bool migrate_recognises(sqlite3 *db, const char *path);
 
 #endif

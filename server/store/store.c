@@ -1,8 +1,13 @@
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include "store/eviction.h"
 #include "store/migrate.h"
-#include "store/sql.h"
 #include "support/terminal.h"
 
 static const char writer_setup[] = "PRAGMA synchronous = NORMAL;"
@@ -17,6 +22,10 @@ typedef struct Reader {
 
 struct Store {
     const char *path; /* the writer's own, absolute */
+    int claim;        /* holds the lock that keeps other daemons out */
+    Eviction *eviction;
+    atomic_bool is_failing;
+    _Atomic int64_t failed_write_count;
 
     pthread_mutex_t writer_lock;
     Connection *writer;
@@ -33,23 +42,58 @@ static bool configure(Store *store, const char *pragmas) {
     return false;
 }
 
+/* flock is apart from SQLite's own locks, so readers such as a backup still get in. */
+static bool claim(Store *store) {
+    store->claim = open(store->path, O_RDONLY | O_CLOEXEC);
+    if (store->claim >= 0 && flock(store->claim, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (!store->path[0])
+        log_error("the database cannot be in memory: name a file on a local disk");
+    else
+        log_error("%s: %s", store->path,
+                  errno == EWOULDBLOCK ? "another qord daemon is using this database"
+                                       : strerror(errno));
+    return false;
+}
+
+static bool prepare_file(Store *store, const char *path) {
+    sqlite3 *db = connection_handle(store->writer);
+    store->path = sqlite3_db_filename(db, "main");
+    if (!claim(store))
+        return false;
+    /* Closing would fold a crash's log into the file, which must not happen to one that is refused.
+     */
+    bool has_log = access(sqlite3_filename_wal(store->path), F_OK) == 0;
+    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, NULL);
+    if (!migrate(db, path, migration_files))
+        return false;
+    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
+    return configure(store, writer_setup);
+}
+
 Store *store_open(const char *path) {
     Store *store = calloc(1, sizeof *store);
-    if (!store) {
+    if (!store || !(store->eviction = eviction_new())) {
         log_error("%s: out of memory", path);
+        free(store);
         return NULL;
     }
+    store->claim = -1;
     pthread_mutex_init(&store->writer_lock, NULL);
     pthread_mutex_init(&store->readers_lock, NULL);
     store->writer = connection_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    if (store->writer) {
-        sqlite3 *db = connection_handle(store->writer);
-        store->path = sqlite3_db_filename(db, "main");
-        if (migrate(db, path, migration_files) && configure(store, writer_setup))
-            return store;
-    }
+    if (store->writer && prepare_file(store, path))
+        return store;
     store_close(store);
     return NULL;
+}
+
+Eviction *store_eviction(Store *store) {
+    return store->eviction;
+}
+
+StoreHealth store_health(Store *store) {
+    return (StoreHealth){store->is_failing, store->failed_write_count};
 }
 
 static Reader *take_idle_reader(Store *store) {
@@ -69,7 +113,11 @@ void store_close(Store *store) {
         connection_close(reader->connection);
         free(reader);
     }
+    eviction_free(store->eviction, store->writer);
     connection_close(store->writer);
+    /* Only now: closing any descriptor of a file drops all of this process's POSIX locks on it. */
+    if (store->claim >= 0)
+        close(store->claim);
     pthread_mutex_destroy(&store->readers_lock);
     pthread_mutex_destroy(&store->writer_lock);
     free(store);
@@ -98,12 +146,14 @@ bool store_write(Store *store, Durability durability, bool (*work)(Connection *,
     bool committed =
         (durability == STORE_AS_CACHE || configure(store, "PRAGMA synchronous = FULL")) &&
         connection_run(writer, "BEGIN IMMEDIATE", NULL) && work(writer, context) &&
-        connection_run(writer, "COMMIT", NULL);
+        eviction_trim(store->eviction, writer) && connection_run(writer, "COMMIT", NULL);
     /* A full disk ends the transaction by itself; other failures leave it open. */
     if (!sqlite3_get_autocommit(connection_handle(writer)))
         connection_run(writer, "ROLLBACK", NULL);
     if (durability == STORE_DURABLY)
         configure(store, "PRAGMA synchronous = NORMAL");
+    store->is_failing = !committed;
+    store->failed_write_count += !committed;
     pthread_mutex_unlock(&store->writer_lock);
     return committed;
 }

@@ -9,9 +9,18 @@
 
 typedef struct Store Store;
 
-/* Creates or upgrades the file. NULL if it is not a qord database, or is a newer one. */
+/* Creates or upgrades the file. NULL, with the file untouched, if it is damaged, not a qord
+ * database, a newer one, or open in another daemon. */
 Store *store_open(const char *path);
 /* Once no call is in progress. */
 void store_close(Store *store);
+
+typedef struct {
+    bool is_failing; /* the last write failed */
+    int64_t failed_write_count;
+} StoreHealth;
+
+/* Never waits. */
+StoreHealth store_health(Store *store);
 
 #endif

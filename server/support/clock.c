@@ -4,16 +4,22 @@
 
 enum { MS_PER_S = 1000, NS_PER_MS = 1000000, US_PER_S = 1000000, NS_PER_US = 1000 };
 
-int64_t clock_now_ms(void) {
+static int64_t read_us(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * MS_PER_S + now.tv_nsec / NS_PER_MS;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * US_PER_S + now.tv_nsec / NS_PER_US;
+}
+
+int64_t clock_now_us(void) {
+    return read_us(CLOCK_MONOTONIC);
+}
+
+int64_t clock_now_ms(void) {
+    return clock_now_us() / (US_PER_S / MS_PER_S);
 }
 
 int64_t clock_date_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * US_PER_S + now.tv_nsec / NS_PER_US;
+    return read_us(CLOCK_REALTIME);
 }
 
 void clock_init_condition(pthread_cond_t *condition) {

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+int64_t clock_now_us(void);
 int64_t clock_now_ms(void);
 /* Since 1970, for what is stored. */
 int64_t clock_date_us(void);

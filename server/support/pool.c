@@ -1,14 +1,18 @@
 #include "support/pool.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "support/clock.h"
+
+enum { BACKGROUND_NICENESS = 10 };
 
 struct Pool {
     /* Used only by the thread that starts and stops the pool. */
     pthread_t *threads;
     size_t thread_count;
 
+    PoolPriority priority;
     atomic_bool cancel;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -44,6 +48,9 @@ static void release_place(Pool *pool) {
 
 static void *work(void *argument) {
     Pool *pool = argument;
+    /* On Linux a nice value is one thread's. Without the change the work still gets done. */
+    if (pool->priority == POOL_IN_BACKGROUND)
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
     PoolTask task;
     while (take_task(pool, &task)) {
         task.run(task.context, &pool->cancel);
@@ -53,13 +60,14 @@ static void *work(void *argument) {
     return NULL;
 }
 
-Pool *pool_new(size_t workers, size_t queue_length) {
+Pool *pool_new(size_t workers, size_t queue_length, PoolPriority priority) {
     Pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return NULL;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->has_work, NULL);
     clock_init_condition(&pool->is_idle);
+    pool->priority = priority;
     pool->capacity = workers + queue_length;
     pool->ring = calloc(pool->capacity, sizeof *pool->ring);
     pool->threads = calloc(workers, sizeof *pool->threads);
@@ -86,6 +94,13 @@ PoolAdmission pool_submit(Pool *pool, PoolTask task) {
     }
     pthread_mutex_unlock(&pool->lock);
     return admission;
+}
+
+PoolLoad pool_load(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    PoolLoad load = {pool->running, pool->queued, pool->running + pool->queued == pool->capacity};
+    pthread_mutex_unlock(&pool->lock);
+    return load;
 }
 
 void pool_stop(Pool *pool, int64_t grace_ms) {

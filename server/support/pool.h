@@ -21,10 +21,19 @@ typedef struct {
 
 typedef enum { POOL_ACCEPTED, POOL_FULL, POOL_STOPPING } PoolAdmission;
 
+/* Workers in the background give way to other threads when the cores are all busy. */
+typedef enum { POOL_IN_FOREGROUND, POOL_IN_BACKGROUND } PoolPriority;
+
 /* Holds up to `workers + queue_length` tasks. NULL when memory or threads run out. */
-Pool *pool_new(size_t workers, size_t queue_length);
+Pool *pool_new(size_t workers, size_t queue_length, PoolPriority priority);
 /* Never waits. From any thread. */
 PoolAdmission pool_submit(Pool *pool, PoolTask task);
+typedef struct {
+    size_t running, queued;
+    bool is_full;
+} PoolLoad;
+
+PoolLoad pool_load(Pool *pool);
 /* Refuses new tasks, gives the accepted ones `grace_ms`, raises their cancel flag, and returns when
  * all have finished. */
 void pool_stop(Pool *pool, int64_t grace_ms);

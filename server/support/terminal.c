@@ -1,6 +1,5 @@
 #include "support/terminal.h"
 
-#include <stdarg.h>
 #include <string.h>
 #include <unictype.h>
 #include <unistr.h>
@@ -31,18 +30,4 @@ int terminal_write(FILE *stream, const char *text) {
         at += length;
     }
     return columns;
-}
-
-void log_error(const char *format, ...) {
-    char line[2048];
-    va_list list;
-    va_start(list, format);
-    vsnprintf(line, sizeof line, format, list);
-    va_end(list);
-
-    flockfile(stderr);
-    fputs("qord: ", stderr);
-    terminal_write(stderr, line);
-    fputc('\n', stderr);
-    funlockfile(stderr);
 }

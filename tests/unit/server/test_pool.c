@@ -59,7 +59,7 @@ static PoolAdmission submit(Tally *tally, void (*run)(void *, const atomic_bool 
 
 static void holds_its_workers_and_queue_and_no_more(void **state) {
     Tally *tally = *state;
-    tally->pool = pool_new(2, 3);
+    tally->pool = pool_new(2, 3, POOL_IN_FOREGROUND);
     for (int i = 0; i < 5; i++)
         assert_int_equal(submit(tally, hold), POOL_ACCEPTED);
     /* Both workers are inside a task at once. */
@@ -98,7 +98,7 @@ static void runs_tasks_in_order_as_the_ring_wraps(void **state) {
     enum { TURNS = 100, PLACES = 4 };
     Tally *tally = *state;
     Turn turns[TURNS];
-    tally->pool = pool_new(1, PLACES - 1);
+    tally->pool = pool_new(1, PLACES - 1, POOL_IN_FOREGROUND);
     for (int i = 0; i < TURNS; i++) {
         if (i >= PLACES)
             sem_wait(&tally->finished);
@@ -119,7 +119,7 @@ static void resubmit(void *context) {
 
 static void frees_a_place_before_it_announces_the_result(void **state) {
     Tally *tally = *state;
-    tally->pool = pool_new(1, 0);
+    tally->pool = pool_new(1, 0, POOL_IN_FOREGROUND);
     tally->resubmission = POOL_FULL;
     assert_int_equal(pool_submit(tally->pool, (PoolTask){count, resubmit, tally}), POOL_ACCEPTED);
     sem_wait(&tally->finished);
@@ -128,7 +128,7 @@ static void frees_a_place_before_it_announces_the_result(void **state) {
 
 static void a_stop_lets_accepted_tasks_finish_and_refuses_more(void **state) {
     Tally *tally = *state;
-    tally->pool = pool_new(2, 1000);
+    tally->pool = pool_new(2, 1000, POOL_IN_FOREGROUND);
     for (int i = 0; i < 1000; i++)
         assert_int_equal(submit(tally, count), POOL_ACCEPTED);
     pool_stop(tally->pool, AMPLE_GRACE_MS);
@@ -139,7 +139,7 @@ static void a_stop_lets_accepted_tasks_finish_and_refuses_more(void **state) {
 
 static void a_stop_cancels_what_outlasts_the_grace(void **state) {
     Tally *tally = *state;
-    tally->pool = pool_new(1, 2);
+    tally->pool = pool_new(1, 2, POOL_IN_FOREGROUND);
     assert_int_equal(submit(tally, hold_until_cancelled), POOL_ACCEPTED);
     assert_int_equal(submit(tally, count), POOL_ACCEPTED);
     assert_int_equal(submit(tally, count), POOL_ACCEPTED);

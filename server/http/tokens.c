@@ -1,0 +1,91 @@
+#include "http/tokens.h"
+
+#include <errno.h>
+#include <nettle/memops.h>
+#include <nettle/sha2.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "support/log.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define SEPARATORS " \t\r\n,;:\"'"
+/* RFC 6750's b64token. */
+#define TOKEN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~+/="
+
+enum { LEAST_TOKEN_CHARS = 16, MOST_LINE_BYTES = 4096 };
+
+typedef struct {
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    Right right;
+} Entry;
+
+static Entry entry_of(const char *token, Right right) {
+    Entry entry = {.right = right};
+    struct sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, strlen(token), (const uint8_t *)token);
+    sha256_digest(&context, sizeof entry.digest, entry.digest);
+    return entry;
+}
+
+static Right right_named(const char *word) {
+    if (strcasecmp(word, "read") == 0 || strcasecmp(word, "read-only") == 0)
+        return RIGHT_READ;
+    return strcasecmp(word, "write") == 0 || strcasecmp(word, "read-write") == 0 ? RIGHT_WRITE
+                                                                                 : RIGHT_NONE;
+}
+
+/* Returns what is wrong with the line, or NULL. */
+static const char *add_line(Tokens *tokens, char *line) {
+    char *rest;
+    line[strcspn(line, "#")] = '\0';
+    const char *word = strtok_r(line, SEPARATORS, &rest);
+    if (!word)
+        return NULL;
+    const char *token = strtok_r(NULL, SEPARATORS, &rest);
+    if (!token || strtok_r(NULL, SEPARATORS, &rest) || right_named(word) == RIGHT_NONE)
+        return "a line is `read TOKEN` or `write TOKEN`, in UTF-8; a comment starts with #";
+    if (strlen(token) < LEAST_TOKEN_CHARS || token[strspn(token, TOKEN_CHARACTERS)])
+        return "a token is 16 or more letters, digits and -._~+/=, as `openssl rand -hex 32` makes";
+    if (tokens_right(tokens, token) != RIGHT_NONE)
+        return "an earlier line has the same token";
+    Entry entry = entry_of(token, right_named(word));
+    return buffer_append(&tokens->entries, &entry, sizeof entry) ? NULL : "out of memory";
+}
+
+bool tokens_load(Tokens *tokens, const char *path) {
+    FILE *file = fopen(path, "r");
+    const char *fault = NULL;
+    char line[MOST_LINE_BYTES];
+    int number = 0;
+    while (file && !fault && fgets(line, sizeof line, file)) {
+        bool has_mark = ++number == 1 && strncmp(line, BYTE_ORDER_MARK, 3) == 0;
+        fault = strlen(line) + 1 == sizeof line ? "the line is too long"
+                                                : add_line(tokens, has_mark ? line + 3 : line);
+    }
+    bool is_read = file && !ferror(file);
+    if (!is_read)
+        log_error("%s: %s", path, strerror(errno));
+    else if (fault)
+        log_error("%s:%d: %s", path, number, fault);
+    else if (tokens->entries.length == 0)
+        log_error("%s holds no token: give it a line `read TOKEN` or `write TOKEN`", path);
+    if (file)
+        fclose(file);
+    return is_read && !fault && tokens->entries.length > 0;
+}
+
+Right tokens_right(const Tokens *tokens, const char *given) {
+    Entry asked = entry_of(given, RIGHT_NONE);
+    const Entry *entries = (const Entry *)tokens->entries.bytes;
+    for (size_t i = 0; i < tokens->entries.length / sizeof *entries; i++)
+        if (memeql_sec(entries[i].digest, asked.digest, sizeof asked.digest))
+            asked.right = entries[i].right;
+    return asked.right;
+}
+
+void tokens_free(Tokens *tokens) {
+    buffer_free(&tokens->entries);
+}

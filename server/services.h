@@ -1,0 +1,24 @@
+/* The daemon's long-lived parts, as a handler sees them. */
+#ifndef QORD_SERVICES_H
+#define QORD_SERVICES_H
+
+#include "http/traffic.h"
+#include "settings.h"
+#include "support/pool.h"
+#include "sweep/sweeper.h"
+
+typedef struct {
+    const Settings *settings;
+    Store *store;
+    Pool *pool;
+    Sweeper *sweeper;
+    Traffic *traffic; /* for instant routes only */
+} Services;
+
+/* Logs why it fails. Call services_close either way. */
+bool services_open(Services *services, const Settings *settings);
+/* Refuses new work, gives the rest its grace period, and cancels what is left. */
+void services_stop(Services *services);
+void services_close(Services *services);
+
+#endif
