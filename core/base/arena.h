@@ -9,8 +9,10 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     ArenaChunk *newest;
     size_t used_bytes; /* of the newest chunk */
-    size_t held_bytes; /* in all chunks */
+    size_t held_bytes; /* in all chunks but the spares */
     size_t limit_bytes;
+    size_t peak_bytes;  /* the most that was ever held */
+    ArenaChunk *spares; /* what rewinding let go, the next to be used first */
 } Arena;
 
 typedef struct {
@@ -20,8 +22,10 @@ typedef struct {
 
 /* Zeroed and aligned for any type. NULL past the limit, or when the system has no more. */
 void *arena_alloc(Arena *arena, size_t bytes);
+/* The same but not zeroed, for a caller that writes all that it will read. */
+void *arena_alloc_raw(Arena *arena, size_t bytes);
 ArenaMark arena_mark(const Arena *arena);
-/* Frees what was allocated since the mark. The zero mark frees everything. */
+/* Frees what was allocated since the mark. The zero mark gives everything back to the system. */
 void arena_rewind(Arena *arena, ArenaMark mark);
 
 #endif

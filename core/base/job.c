@@ -115,23 +115,32 @@ bool job_alive(Job *job) {
     return !job_failed(job);
 }
 
-void *job_alloc(Job *job, int64_t count, size_t size) {
+void *job_alloc_raw(Job *job, int64_t count, size_t size) {
     size_t bytes;
     void *memory = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes))
-        memory = arena_alloc(&job->arena, bytes);
+        memory = arena_alloc_raw(&job->arena, bytes);
     if (!memory)
         job_fail(job, QORD_TOO_LARGE, "the job needs more memory than its limit of %zu MiB",
                  job->arena.limit_bytes >> 20);
     return memory;
 }
 
+void *job_alloc(Job *job, int64_t count, size_t size) {
+    void *memory = job_alloc_raw(job, count, size);
+    return memory ? memset(memory, 0, (size_t)count * size) : NULL;
+}
+
+/* Only a text that is longer than most is formatted twice. */
 char *job_vformat(Job *job, const char *format, va_list list) {
+    char usual[256];
     va_list again;
     va_copy(again, list);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, list) + 1;
+    size_t size = (size_t)vsnprintf(usual, sizeof usual, format, list) + 1;
     char *text = job_alloc(job, 1, size);
-    if (text)
+    if (text && size <= sizeof usual)
+        memcpy(text, usual, size);
+    else if (text)
         vsnprintf(text, size, format, again);
     va_end(again);
     return text;

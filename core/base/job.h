@@ -47,6 +47,9 @@ bool job_alive(Job *job);
 /* Zeroed. On NULL the job has failed. */
 void *job_alloc(Job *job, int64_t count, size_t size);
 #define JOB_NEW(job, Type, count) ((Type *)job_alloc((job), (int64_t)(count), sizeof(Type)))
+/* Not zeroed, for a caller that writes all that it will read. */
+void *job_alloc_raw(Job *job, int64_t count, size_t size);
+#define JOB_RAW(job, Type, count) ((Type *)job_alloc_raw((job), (int64_t)(count), sizeof(Type)))
 PRINTF_LIKE(2) char *job_format(Job *job, const char *format, ...);
 char *job_vformat(Job *job, const char *format, va_list list);
 char *job_copy_string(Job *job, const char *string);

@@ -30,8 +30,11 @@ void text_append(Text *text, const char *bytes, size_t length) {
 void text_vprint(Text *text, const char *format, va_list list) {
     va_list again;
     va_copy(again, list);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, list);
-    if (reserve(text, length)) {
+    size_t room = text->capacity - text->length;
+    size_t length = (size_t)vsnprintf(room ? text->bytes + text->length : NULL, room, format, list);
+    if (length < room) {
+        text->length += length;
+    } else if (reserve(text, length)) {
         vsnprintf(text->bytes + text->length, length + 1, format, again);
         text->length += length;
     }
