@@ -31,9 +31,9 @@ static bool estimate_structure(Job *job, const Request *request, Estimate *estim
     if (!design || !plan_folding(design, &wish, &estimate->folding))
         return false;
     const Fold *folds = estimate->folding.folds;
-    return schedule_design(design, folds, &estimate->schedule) &&
-           cost_design(design, folds, &estimate->schedule, &estimate->cost) &&
-           find_critical_path(design, folds, &estimate->schedule, &estimate->critical) &&
+    estimate->schedule = estimate->folding.appraisal->schedule;
+    estimate->cost = estimate->folding.appraisal->cost;
+    return find_critical_path(design, folds, &estimate->schedule, &estimate->critical) &&
            interface_of(design, folds, &estimate->interface) && report_structure(job, estimate);
 }
 

@@ -25,9 +25,29 @@ static inline int max_int(int a, int b) {
     return a > b ? a : b;
 }
 
+/* These two are for values that are never NaN. Unlike fmin and fmax, they cost no call. */
+static inline double min_real(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double max_real(double a, double b) {
+    return a > b ? a : b;
+}
+
+/* a / b. Many processors divide 32 bits several times faster than 64. */
+static inline int64_t div_i64(int64_t a, int64_t b) {
+    return (uint64_t)(a | b) >> 32 ? a / b : (uint32_t)a / (uint32_t)b;
+}
+
+/* a % b. */
+static inline int64_t mod_i64(int64_t a, int64_t b) {
+    return (uint64_t)(a | b) >> 32 ? a % b : (uint32_t)a % (uint32_t)b;
+}
+
 /* For a >= 0 and b > 0. */
 static inline int64_t ceil_div(int64_t a, int64_t b) {
-    return a / b + (a % b != 0);
+    int64_t whole = div_i64(a, b);
+    return whole + (whole * b != a);
 }
 
 /* The bits that count `n` things: SystemVerilog's $clog2. */
@@ -37,7 +57,7 @@ static inline int ceil_log2(int64_t n) {
 
 static inline int64_t gcd_i64(int64_t a, int64_t b) {
     while (b != 0) {
-        int64_t rest = a % b;
+        int64_t rest = mod_i64(a, b);
         a = b;
         b = rest;
     }

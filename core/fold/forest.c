@@ -1,5 +1,4 @@
 #include "fold/space.h"
-#include "schedule/schedule.h"
 
 enum { MOST_MATCHES = 16 };
 
@@ -47,7 +46,8 @@ bool forest_build(const Design *design, Forest *forest) {
                         &forest->variables[forest->variable_of[link->value.source->index]].exits,
                         link);
     }
-    if (job_failed(job))
+    if (job_failed(job) || !floors_build(design, &forest->floors) ||
+        !(forest->appraisal = appraisal_new(design)))
         return false;
     name_parents(forest);
     return true;
@@ -78,17 +78,17 @@ static void make_first_exit(Forest *forest, const Operand *link) {
 
 bool forest_find_spine(Forest *forest, const Fold *folds) {
     const Design *design = forest->design;
-    Schedule schedule;
+    const Schedule *schedule = &forest->appraisal->schedule;
     forest->spine_entry = JOB_NEW(design->job, const Operand *, design->units.count);
     forest->is_on_spine = JOB_NEW(design->job, bool, design->units.count);
-    if (!schedule_design(design, folds, &schedule))
+    if (job_failed(design->job) || !appraise(forest->appraisal, folds))
         return false;
     const Unit *unit = NULL;
     for (int i = 0; !unit; i++)
-        if (design_unit(design, i)->kind->role == ROLE_OUTPUT && !schedule.timings[i].slack_cycles)
+        if (design_unit(design, i)->kind->role == ROLE_OUTPUT && !schedule->timings[i].slack_cycles)
             unit = design_unit(design, i);
     while (unit) {
-        const Operand *entry = binding_operand(unit, schedule.timings);
+        const Operand *entry = binding_operand(unit, schedule->timings);
         forest->is_on_spine[unit->index] = true;
         forest->spine_entry[unit->index] = entry;
         if (entry)
@@ -97,11 +97,4 @@ bool forest_find_spine(Forest *forest, const Fold *folds) {
     }
     name_parents(forest);
     return true;
-}
-
-Score forest_floor(const Forest *forest, int64_t interval_cycles) {
-    Score floor = {0};
-    for (int i = 0; i < forest->variable_count; i++)
-        score_add(&floor, lanes_floor(forest->variables[i].leader, interval_cycles));
-    return floor;
 }

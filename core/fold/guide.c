@@ -40,7 +40,7 @@ static Ranked *rank_widths(const Guide *guide, const Space *space, int variable)
         widths[w] = (Ranked){INFINITY, w};
     for (int c = 0; c < domain->choice_count; c++) {
         double *least = &widths[domain->choices[c].width].key;
-        *least = fmin(*least, guide->subtrees[variable][c]);
+        *least = min_real(*least, guide->subtrees[variable][c]);
     }
     sort_ranked(widths, domain->width_count);
     return widths;
@@ -60,7 +60,7 @@ static double least_share(const Guide *guide, const Space *space, int variable,
     double least = INFINITY;
     for (int w = 0; w < domain->width_count && widths[w].key < least; w++, ++*work) {
         Score score = space_link_score(space, link, domain->widths[widths[w].index], reader_lanes);
-        least = fmin(least, widths[w].key + score_weigh(&guide->weights, &score));
+        least = min_real(least, widths[w].key + score_weigh(&guide->weights, &score));
     }
     return least;
 }

@@ -16,15 +16,18 @@ static Axis out_axis(const Unit *unit, const LaneLimits *limits) {
                   limits};
 }
 
+/* Up to the square root of the length, every count is lean. */
 static int64_t lean_from(int64_t length, int64_t least) {
-    return least <= 1 ? 1 : ceil_div(length, ceil_div(length, least - 1) - 1);
+    if (least <= 1 || multiply_within(least, least - 1, length, &(int64_t){0}))
+        return max_i64(least, 1);
+    return ceil_div(length, ceil_div(length, least - 1) - 1);
 }
 
 /* The first divisor that is `least` or more, or 0. Every divisor is lean. */
 static int64_t divisor_from(int64_t whole, int64_t least) {
     for (; least <= whole; least++) {
         least = lean_from(whole, least);
-        if (whole % least == 0)
+        if (mod_i64(whole, least) == 0)
             return least;
     }
     return 0;
@@ -51,9 +54,15 @@ static int64_t first_from(const Axis *axis, int64_t least) {
     return lean;
 }
 
+/* The first count that covers the axis in that many steps, or 0. The least that does is lean. */
+static int64_t first_within(const Axis *axis, int64_t steps) {
+    int64_t least = ceil_div(axis->length, steps);
+    return axis->pinned || axis->divides || axis->grain ? first_from(axis, least) : least;
+}
+
 static bool visit_elementwise(const Axis *axis, int64_t step_cycles, LanesVisitor visit,
                               void *context) {
-    for (int64_t lanes = first_from(axis, ceil_div(axis->length, step_cycles));
+    for (int64_t lanes = first_within(axis, step_cycles);
          lanes && lanes <= axis->limits->most_lanes; lanes = first_from(axis, lanes + 1))
         if (!visit(context, (Lanes){lanes, lanes}))
             return false;
@@ -72,10 +81,10 @@ static bool visit_matrix(const Unit *unit, const LaneLimits *limits, int64_t ste
     Axis ins = in_axis(unit, limits), outs = out_axis(unit, limits);
     int64_t enough_before = INT64_MAX;
     bool corner_is_due = corner_is_open(unit);
-    for (int64_t out = first_from(&outs, ceil_div(outs.length, step_cycles));
+    for (int64_t out = first_within(&outs, step_cycles);
          out && out <= limits->most_lanes; out = first_from(&outs, out + 1)) {
-        int64_t in_steps = step_cycles / ceil_div(outs.length, out);
-        int64_t enough = first_from(&ins, ceil_div(ins.length, in_steps));
+        int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
+        int64_t enough = first_within(&ins, in_steps);
         for (int64_t in = enough; in && in * out <= limits->most_lanes;
              in = first_from(&ins, in + 1)) {
             if (limits->breadth == BREADTH_LEAN && in > enough && in >= enough_before)
@@ -90,7 +99,7 @@ static bool visit_matrix(const Unit *unit, const LaneLimits *limits, int64_t ste
 }
 
 bool lanes_visit(const Unit *unit, const LaneLimits *limits, LanesVisitor visit, void *context) {
-    int64_t step_cycles = limits->interval_cycles / unit->result.rows;
+    int64_t step_cycles = div_i64(limits->interval_cycles, unit->result.rows);
     if (step_cycles == 0)
         return true;
     if (unit->in_length)
@@ -99,35 +108,30 @@ bool lanes_visit(const Unit *unit, const LaneLimits *limits, LanesVisitor visit,
     return visit_elementwise(&axis, step_cycles, visit, context);
 }
 
-/* INT64_MAX when no count is enough. */
-static int64_t fewest_lanes(const Unit *unit, int64_t step_cycles) {
+int64_t lanes_ideal(const Unit *unit, int64_t step_cycles) {
+    return step_cycles ? ceil_div(max_i64(unit->in_length, 1) * unit->result.length, step_cycles)
+                       : INT64_MAX;
+}
+
+int64_t lanes_fewest(const Unit *unit, int64_t step_cycles) {
     const LaneLimits lean = {BREADTH_LEAN};
     Axis ins = in_axis(unit, &lean), outs = out_axis(unit, &lean);
-    int64_t fewest = INT64_MAX;
-    for (int64_t out = step_cycles ? first_from(&outs, ceil_div(outs.length, step_cycles)) : 0;
-         out && out < fewest; out = first_from(&outs, out + 1)) {
-        int64_t in_steps = step_cycles / ceil_div(outs.length, out);
-        int64_t in = unit->in_length ? first_from(&ins, ceil_div(ins.length, in_steps)) : 1;
+    int64_t fewest = INT64_MAX, ideal = lanes_ideal(unit, step_cycles);
+    for (int64_t out = step_cycles ? first_within(&outs, step_cycles) : 0;
+         out && out < fewest && fewest > ideal; out = first_from(&outs, out + 1)) {
+        int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
+        int64_t in = unit->in_length ? first_within(&ins, in_steps) : 1;
         fewest = in ? min_i64(fewest, in * out) : fewest;
     }
     return fewest;
 }
 
-Score lanes_floor(const Unit *unit, int64_t interval_cycles) {
-    Score floor = score_of_resources(unit->lane_floor);
-    if (floor.of[RESOURCE_LUT] + floor.of[RESOURCE_FF] + floor.of[RESOURCE_DSP] == 0)
-        return floor;
-    double lanes = (double)fewest_lanes(unit, interval_cycles / unit->result.rows);
-    for (int r = 0; r < RESOURCE_COUNT; r++)
-        floor.of[r] *= lanes;
-    if (corner_is_open(unit)) {
-        Tally corner = {unit_family(unit)};
-        tally_unit(&corner, unit, lanes_fastest(unit));
-        Resources resources = tally_resources(&corner);
-        for (int r = 0; r < RESOURCE_COUNT; r++)
-            floor.of[r] = fmin(floor.of[r], (double)resources.of[r]);
-    }
-    return floor;
+Score lanes_corner(const Unit *unit) {
+    if (!corner_is_open(unit))
+        return SCORE_NO_CAPS;
+    Tally corner = {unit_family(unit)};
+    tally_unit(&corner, unit, lanes_fastest(unit));
+    return score_of_resources(tally_resources(&corner));
 }
 
 Lanes lanes_fastest(const Unit *unit) {

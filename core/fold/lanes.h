@@ -24,8 +24,12 @@ typedef bool (*LanesVisitor)(void *context, Lanes lanes);
 
 /* False when the visitor stopped it. */
 bool lanes_visit(const Unit *unit, const LaneLimits *limits, LanesVisitor visit, void *context);
-/* A lower bound on what the unit takes within that interval. */
-Score lanes_floor(const Unit *unit, int64_t interval_cycles);
+/* The least lanes.in * lanes.out that does a step in that many cycles. INT64_MAX if none does. */
+int64_t lanes_fewest(const Unit *unit, int64_t step_cycles);
+/* A quick lower bound on that: as if no lane were ever idle. */
+int64_t lanes_ideal(const Unit *unit, int64_t step_cycles);
+/* What the unit takes at its cheap corner. Infinite where it has none, or pins close it. */
+Score lanes_corner(const Unit *unit);
 Lanes lanes_fastest(const Unit *unit);
 Lanes lanes_slowest(const Unit *unit);
 

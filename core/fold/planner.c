@@ -17,6 +17,12 @@ static const Score tie_weights = {{[RESOURCE_LUT] = 1,
 /* Breaking a tie by fewer LUTs than this is not worth a search. */
 enum { LEAST_TIE_GAIN = 16 };
 
+/* One question to the search. */
+typedef struct {
+    int64_t interval_cycles;
+    Problem problem;
+} Question;
+
 typedef struct {
     Forest forest;
     const Wish *wish;
@@ -26,26 +32,38 @@ typedef struct {
     Plan plan, trial;
     bool is_optimal;
     double lower_bound;
+    Question last_lean; /* the last that was asked among lean counts */
+    double last_bound;  /* and what it found */
 } Planner;
 
-/* One question to the search. */
-typedef struct {
-    int64_t interval_cycles;
-    Problem problem;
-} Question;
+/* Tighter caps only leave choices out, so the bound of the last question still holds. */
+static bool is_answered(const Planner *planner, const Question *question, const Plan *plan) {
+    const Question *last = &planner->last_lean;
+    return question->interval_cycles == last->interval_cycles &&
+           score_within(&question->problem.caps, &last->problem.caps) &&
+           score_equal(&question->problem.weights, &last->problem.weights) &&
+           search_is_needless(&question->problem, plan, planner->last_bound);
+}
 
 static bool ask(Planner *planner, Breadth breadth, Question question, Plan *plan) {
+    if (breadth == BREADTH_LEAN && is_answered(planner, &question, plan))
+        return false;
     ArenaMark mark = arena_mark(&planner->job->arena);
     Space space;
-    int64_t work = 0;
+    Findings findings = {0};
     question.problem.work_limit = breadth == BREADTH_LEAN
                                       ? (int64_t)(QUICK_WORK * planner->wish->effort)
                                       : planner->proof_work;
     bool is_proven = space_build(&planner->forest, breadth, question.interval_cycles,
                                  &question.problem.caps, &space) &&
-                     search_improve(&space, &question.problem, plan, &work);
-    planner->proof_work -= breadth == BREADTH_LEAN ? 0 : work;
+                     search_improve(&space, &question.problem, plan, &findings);
     arena_rewind(&planner->job->arena, mark);
+    if (breadth == BREADTH_LEAN) {
+        planner->last_lean = question;
+        planner->last_bound = findings.bound;
+    } else {
+        planner->proof_work -= findings.work;
+    }
     return is_proven && breadth == BREADTH_ALL;
 }
 
@@ -85,7 +103,7 @@ static bool adopt_trial(Planner *planner) {
 /* Few choices have the fewest DSPs, so those are tried first. */
 static bool find_quickly(Planner *planner, int64_t interval_cycles, Score caps) {
     Score frugal = caps;
-    frugal.of[RESOURCE_DSP] = forest_floor(&planner->forest, interval_cycles).of[RESOURCE_DSP];
+    frugal.of[RESOURCE_DSP] = floor_of_design(&planner->forest.floors, interval_cycles).of[RESOURCE_DSP];
     if (frugal.of[RESOURCE_DSP] < caps.of[RESOURCE_DSP])
         ask(planner, BREADTH_LEAN, any_plan(interval_cycles, frugal), &planner->trial);
     if (!planner->trial.exists)
@@ -103,7 +121,7 @@ static bool find_somehow(Planner *planner, int64_t interval_cycles, Score caps) 
 /* Improves on the ties, with the goal's figure held by `caps` or the interval. */
 static void break_ties(Planner *planner, int64_t interval_cycles, Score caps) {
     Plan *plan = &planner->plan;
-    double fewest = forest_floor(&planner->forest, interval_cycles).of[RESOURCE_DSP];
+    double fewest = floor_of_design(&planner->forest.floors, interval_cycles).of[RESOURCE_DSP];
     caps.of[RESOURCE_DSP] = plan->score.of[RESOURCE_DSP];
     ask(planner, BREADTH_LEAN, neatest_plan(interval_cycles, caps), plan);
     if (plan->score.of[RESOURCE_DSP] > fewest) {
@@ -113,24 +131,13 @@ static void break_ties(Planner *planner, int64_t interval_cycles, Score caps) {
     }
 }
 
-/* The least interval whose floor is within the caps; one past `high` when there is none. */
-static int64_t floor_interval(const Planner *planner, int64_t high, const Score *caps) {
-    int64_t low = planner->fastest_cycles;
-    for (high++; low < high;) {
-        /* The answer is usually near the low end, so the steps grow from there. */
-        int64_t middle = min_i64(low + (high - low) / 2, 4 * low);
-        Score floor = forest_floor(&planner->forest, middle);
-        if (score_within(&floor, caps))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+static int64_t least_interval(const Planner *planner, int64_t high, const Score *caps) {
+    return floor_interval(&planner->forest.floors, planner->fastest_cycles, high, caps);
 }
 
 static bool minimize_interval(Planner *planner, int64_t limit_cycles, Score caps) {
     const Plan *plan = &planner->plan;
-    int64_t floor = floor_interval(planner, limit_cycles, &caps);
+    int64_t floor = least_interval(planner, limit_cycles, &caps);
     if (floor > limit_cycles ||
         (!find_quickly(planner, floor, caps) && !find_somehow(planner, limit_cycles, caps)))
         return false;
@@ -154,7 +161,7 @@ static bool minimize_interval(Planner *planner, int64_t limit_cycles, Score caps
 /* Starts from a plan that is within the caps. */
 static void minimize_figure(Planner *planner, int axis, int64_t limit_cycles, Score caps) {
     Plan *plan = &planner->plan;
-    double floor = forest_floor(&planner->forest, limit_cycles).of[axis];
+    double floor = floor_of_design(&planner->forest.floors, limit_cycles).of[axis];
     if (plan->score.of[axis] > floor)
         ask(planner, BREADTH_LEAN, least_of(axis, limit_cycles, caps), plan);
     /* The figure is capped too, which leaves fewer choices to search. */
@@ -178,13 +185,14 @@ static bool minimize_latency(Planner *planner, int64_t limit_cycles, Score caps)
     if (!minimize_interval(planner, limit_cycles, caps) ||
         !forest_find_spine(&planner->forest, planner->plan.folds))
         return false;
-    int64_t least_interval = (int64_t)planner->lower_bound;
+    planner->last_lean = (Question){0}; /* the spine makes another forest, with other bounds */
+    int64_t least_cycles = (int64_t)planner->lower_bound;
     for (int64_t cycles = planner->plan.interval_cycles;
          cycles < useful_interval(planner, limit_cycles) && !job_failed(planner->job);
          cycles += cycles / 2 + 1)
         ask(planner, BREADTH_LEAN, least_of(SCORE_LATENCY, cycles, caps), &planner->plan);
     minimize_figure(planner, SCORE_LATENCY, useful_interval(planner, limit_cycles), caps);
-    planner->lower_bound = fmin(fmax(planner->lower_bound, (double)least_interval - 1),
+    planner->lower_bound = fmin(fmax(planner->lower_bound, (double)least_cycles - 1),
                                 planner->plan.score.of[SCORE_LATENCY]);
     return true;
 }
@@ -192,10 +200,10 @@ static bool minimize_latency(Planner *planner, int64_t limit_cycles, Score caps)
 /* The same multipliers, in another shape, may need fewer cycles. */
 static void hasten(Planner *planner, Score caps) {
     const Plan *plan = &planner->plan;
-    Score multipliers = forest_floor(&planner->forest, plan->interval_cycles);
+    Score multipliers = floor_of_design(&planner->forest.floors, plan->interval_cycles);
     if (multipliers.of[RESOURCE_DSP] == 0)
         return;
-    int64_t cycles = floor_interval(planner, plan->interval_cycles, &multipliers);
+    int64_t cycles = least_interval(planner, plan->interval_cycles, &multipliers);
     caps.of[RESOURCE_DSP] = plan->score.of[RESOURCE_DSP];
     if (cycles < plan->interval_cycles && find_quickly(planner, cycles, caps))
         break_ties(planner, cycles, caps);
@@ -263,8 +271,11 @@ bool plan_folding(const Design *design, const Wish *wish, Folding *folding) {
         (routable.of[RESOURCE_LUT] == caps.of[RESOURCE_LUT] ||
          !meet_goal(&planner, limit_cycles, caps)))
         settle_for_nearest(&planner, limit_cycles, caps, folding);
+    if (job_failed(job) || !appraise(planner.forest.appraisal, planner.plan.folds))
+        return false;
     folding->folds = planner.plan.folds;
+    folding->appraisal = planner.forest.appraisal;
     folding->is_optimal = planner.is_optimal;
     folding->lower_bound = (int64_t)planner.lower_bound;
-    return !job_failed(job);
+    return true;
 }

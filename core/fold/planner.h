@@ -2,7 +2,7 @@
 #ifndef QORD_FOLD_PLANNER_H
 #define QORD_FOLD_PLANNER_H
 
-#include "hardware/design.h"
+#include "fold/appraisal.h"
 
 typedef enum { GOAL_INTERVAL, GOAL_LATENCY, GOAL_DSP, GOAL_LUT, GOAL_BRAM } Goal;
 
@@ -19,6 +19,7 @@ typedef struct {
     int64_t lower_bound; /* on the goal's figure; block RAM in halves */
     /* Where no plan that fits is fast enough: the least interval that does fit, or 0. */
     int64_t fitting_interval_cycles;
+    const Appraisal *appraisal; /* of these folds */
 } Folding;
 
 /* Where nothing fits, gives the nearest plan. Ties go to fewer DSPs, then to less of the rest. */

@@ -52,4 +52,8 @@ static inline bool score_within(const Score *score, const Score *caps) {
     return true;
 }
 
+static inline bool score_equal(const Score *a, const Score *b) {
+    return score_within(a, b) && score_within(b, a);
+}
+
 #endif

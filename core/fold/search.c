@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "fold/guide.h"
-#include "hardware/cost.h"
-#include "hardware/table.h"
 
 enum { PRICE_ROUNDS = 24, MOST_BRANCHED_VARIABLES = 256, MOST_TESTS = SCORE_COUNT + 3 };
 /* Covers the rounding in a sum of doubles, so that no bound cuts off a plan that meets it. */
@@ -57,18 +55,14 @@ static bool measure(Search *search) {
         trial->folds[i] = leads ? choice->fold : (Fold){{width, width}};
         misplaced += leads ? choice->score.of[SCORE_MISPLACED] : 0;
     }
-    ArenaMark mark = arena_mark(&search->job->arena);
-    Schedule schedule;
-    DesignCost cost;
-    if (!schedule_design(design, trial->folds, &schedule) ||
-        !cost_design(design, trial->folds, &schedule, &cost))
+    Appraisal *appraisal = space->forest->appraisal;
+    if (!appraise(appraisal, trial->folds))
         return false;
-    arena_rewind(&search->job->arena, mark);
-    trial->score = score_of_resources(cost.total);
-    trial->score.of[SCORE_LATENCY] = (double)schedule.latency_cycles;
+    trial->score = score_of_resources(appraisal->cost.total);
+    trial->score.of[SCORE_LATENCY] = (double)appraisal->schedule.latency_cycles;
     trial->score.of[SCORE_MISPLACED] = misplaced;
-    trial->interval_cycles = schedule.interval_cycles;
-    search->work += 4 * (int64_t)design->units.count + schedule.events;
+    trial->interval_cycles = appraisal->schedule.interval_cycles;
+    search->work += 4 * (int64_t)design->units.count + appraisal->schedule.events;
     return true;
 }
 
@@ -92,14 +86,24 @@ static bool try_picks(Search *search) {
     return true;
 }
 
-static bool rules_out(const Search *search, const Test *test, double bound) {
-    const Problem *problem = search->problem;
-    double limit = test->limit;
-    if (test->competes && !search->best->exists)
-        return false;
-    if (test->competes)
-        limit += score_weigh(&problem->weights, &search->best->score) - problem->least_gain;
+static bool passes(double bound, double limit) {
     return bound - limit > ROUNDING * fabs(bound);
+}
+
+/* The most that a plan may cost, if it is to be worth more than the incumbent. */
+static double worthwhile_cost(const Problem *problem, const Plan *best) {
+    return score_weigh(&problem->weights, &best->score) - problem->least_gain;
+}
+
+bool search_is_needless(const Problem *problem, const Plan *best, double bound) {
+    return best->exists && passes(bound, worthwhile_cost(problem, best));
+}
+
+static bool rules_out(const Search *search, const Test *test, double bound) {
+    if (!test->competes)
+        return passes(bound, test->limit);
+    return search->best->exists &&
+           passes(bound, test->limit + worthwhile_cost(search->problem, search->best));
 }
 
 static bool is_settled(const Search *search) {
@@ -195,7 +199,7 @@ static void price_caps(Search *search) {
 static bool admits(const Search *search, int variable, int choice, const Score *exits,
                    const double *before, double drain_cycles, double *bounds) {
     const Choice *chosen = &search->space->domains[variable].choices[choice];
-    double drain = fmax(drain_cycles, chosen->drain_cycles);
+    double drain = max_real(drain_cycles, chosen->drain_cycles);
     for (int t = 0; t < search->test_count; t++) {
         const Guide *guide = &search->tests[t].guide;
         bounds[t] = before[t] + guide_rise(guide, search->space, variable, search->picks, choice,
@@ -229,7 +233,7 @@ static bool branch(Search *search, int variable, const double *before, double dr
         if (admits(search, variable, c, exits, before, drain_cycles, bounds))
             is_whole =
                 has_work(search) && branch(search, variable - 1, bounds,
-                                           fmax(drain_cycles, domain->choices[c].drain_cycles));
+                                           max_real(drain_cycles, domain->choices[c].drain_cycles));
     }
     arena_rewind(&search->job->arena, mark);
     return is_whole;
@@ -243,8 +247,9 @@ static bool close_gap(Search *search) {
     return count <= MOST_BRANCHED_VARIABLES && branch(search, count - 1, bounds, 0);
 }
 
-bool search_improve(const Space *space, const Problem *problem, Plan *best, int64_t *work) {
+bool search_improve(const Space *space, const Problem *problem, Plan *best, Findings *findings) {
     Search search;
+    *findings = (Findings){0};
     if (space->is_empty)
         return true;
     if (!begin(&search, space, problem, best) || !add_test(&search, (Score){0}, true))
@@ -252,7 +257,7 @@ bool search_improve(const Space *space, const Problem *problem, Plan *best, int6
     if (!is_settled(&search))
         price_caps(&search);
     bool is_proven = !job_failed(search.job) && (is_settled(&search) || close_gap(&search));
-    *work += search.work + space->size;
+    *findings = (Findings){search.work + space->size, search.tests[0].guide.bound};
     return is_proven;
 }
 

@@ -10,13 +10,13 @@ enum { LUTS_SAVED_BY_HALF_BLOCK = 40 };
 
 static LaneLimits limits_for(const Forest *forest, const Unit *unit, Breadth breadth,
                              int64_t interval_cycles, const Score *caps, const Score *floor) {
-    Score own = lanes_floor(unit, interval_cycles);
+    Score own = floor_of_unit(&forest->floors, unit, interval_cycles);
     double most = 0x1p62;
     for (int r = 0; r < RESOURCE_COUNT; r++)
         if (unit->lane_floor.of[r] > 0)
-            most = fmin(most,
+            most = min_real(most,
                         (caps->of[r] - floor->of[r] + own.of[r]) / (double)unit->lane_floor.of[r]);
-    return (LaneLimits){breadth, interval_cycles, (int64_t)fmax(most, 0), forest->matches};
+    return (LaneLimits){breadth, interval_cycles, (int64_t)max_real(most, 0), forest->matches};
 }
 
 static bool count_down(void *remaining, Lanes lanes) {
@@ -26,7 +26,7 @@ static bool count_down(void *remaining, Lanes lanes) {
 
 int64_t space_count(const Forest *forest, Breadth breadth, int64_t interval_cycles,
                     const Score *caps, int64_t limit) {
-    Score floor = forest_floor(forest, interval_cycles);
+    Score floor = floor_of_design(&forest->floors, interval_cycles);
     int64_t remaining = limit;
     for (int i = 0; i < forest->variable_count && remaining >= 0; i++) {
         const Unit *unit = forest->variables[i].leader;
@@ -111,7 +111,7 @@ static void add_unit(Choice *choice, const Forest *forest, const Unit *unit, Lan
     int64_t cycles = unit_step_cycles(unit, lanes);
     choice->score.of[SCORE_LATENCY] +=
         (double)(unit->stream_count ? unit_latency(unit, lanes) : cycles - 1);
-    choice->drain_cycles = fmax(choice->drain_cycles, (double)((unit->result.rows - 1) * cycles));
+    choice->drain_cycles = max_real(choice->drain_cycles, (double)((unit->result.rows - 1) * cycles));
 }
 
 static bool add_lanes(void *context, Lanes lanes) {
@@ -143,7 +143,7 @@ static bool index_widths(Job *job, Domain *domain) {
 bool space_build(const Forest *forest, Breadth breadth, int64_t interval_cycles, const Score *caps,
                  Space *space) {
     Job *job = forest->design->job;
-    Score floor = forest_floor(forest, interval_cycles);
+    Score floor = floor_of_design(&forest->floors, interval_cycles);
     *space = (Space){forest, breadth, JOB_NEW(job, Domain, forest->variable_count),
                      .is_empty = !score_within(&floor, caps)};
     for (int i = 0; i < forest->variable_count && !space->is_empty; i++) {
@@ -179,7 +179,7 @@ Score space_link_score(const Space *space, const Operand *operand, int64_t from_
         link.storage = STORAGE_BLOCK;
         Resources moved = fifo_resources(&link, operand);
         for (int r = RESOURCE_LUT; r <= RESOURCE_FF; r++)
-            score.of[r] = fmin(score.of[r], (double)moved.of[r]);
+            score.of[r] = min_real(score.of[r], (double)moved.of[r]);
     }
     if (link.converter != CONVERTER_NONE) {
         Tally tally = {unit_family(operand->reader)};

@@ -5,7 +5,8 @@
 #ifndef QORD_FOLD_SPACE_H
 #define QORD_FOLD_SPACE_H
 
-#include "fold/lanes.h"
+#include "fold/appraisal.h"
+#include "fold/floor.h"
 
 typedef struct {
     const Unit *leader;
@@ -24,6 +25,8 @@ typedef struct {
     /* One path from a source to an output, whose delays bound the latency. NULL until needed. */
     const Operand **spine_entry; /* by unit index: the operand by which the path enters */
     bool *is_on_spine;
+    Floors floors;
+    Appraisal *appraisal; /* of the plan that was looked at last */
 } Forest;
 
 typedef struct {
@@ -52,8 +55,6 @@ typedef struct {
 bool forest_build(const Design *design, Forest *forest);
 /* Takes the path that binds the latency of these folds as the spine. */
 bool forest_find_spine(Forest *forest, const Fold *folds);
-/* A lower bound on any plan within the interval. */
-Score forest_floor(const Forest *forest, int64_t interval_cycles);
 
 /* How many pairs of lane counts such a space would hold; the count stops just past `limit`. */
 int64_t space_count(const Forest *forest, Breadth breadth, int64_t interval_cycles,

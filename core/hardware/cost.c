@@ -1,5 +1,7 @@
 #include "hardware/cost.h"
 
+#include <string.h>
+
 #include "hardware/table.h"
 #include "units/port.h"
 
@@ -44,20 +46,38 @@ static void cost_unit(DesignCost *cost, const Unit *unit, const Fold *fold, int6
     }
 }
 
-bool cost_design(const Design *design, const Fold *folds, const Schedule *schedule,
-                 DesignCost *cost) {
-    Tally piece = {design->target->family};
-    *cost = (DesignCost){JOB_NEW(design->job, Resources, design->graph->node_count),
-                         JOB_NEW(design->job, LinkCost, design->links.count), .tally = piece};
-    if (!cost->nodes || !cost->links)
-        return false;
+static void cost_link(DesignCost *cost, LinkCost *own, const Link *link, const Operand *operand) {
+    Tally piece = {cost->tally.family};
+    *own = (LinkCost){0};
+    if (link->converter != CONVERTER_NONE) {
+        tally_converter(&piece, link, operand);
+        charge(cost, &own->converter, &piece);
+    }
+    if (link->depth) {
+        tally_fifo(&piece, link, operand);
+        charge(cost, &own->fifo, &piece);
+    }
+}
+
+bool cost_new(const Design *design, DesignCost *cost) {
+    *cost = (DesignCost){JOB_RAW(design->job, Resources, design->graph->node_count),
+                         JOB_RAW(design->job, LinkCost, design->links.count)};
+    return cost->nodes && cost->links;
+}
+
+void cost_fill(const Design *design, const Fold *folds, const Schedule *schedule, DesignCost *cost) {
+    *cost = (DesignCost){cost->nodes, cost->links, .tally = {design->target->family}};
+    memset(cost->nodes, 0, (size_t)design->graph->node_count * sizeof *cost->nodes);
     for (int i = 0; i < design->units.count; i++)
         cost_unit(cost, design_unit(design, i), &folds[i], schedule->pace_cycles);
-    for (int i = 0; i < design->links.count; i++) {
-        tally_converter(&piece, &schedule->links[i], design_link(design, i));
-        charge(cost, &cost->links[i].converter, &piece);
-        tally_fifo(&piece, &schedule->links[i], design_link(design, i));
-        charge(cost, &cost->links[i].fifo, &piece);
-    }
+    for (int i = 0; i < design->links.count; i++)
+        cost_link(cost, &cost->links[i], &schedule->links[i], design_link(design, i));
+}
+
+bool cost_design(const Design *design, const Fold *folds, const Schedule *schedule,
+                 DesignCost *cost) {
+    if (!cost_new(design, cost))
+        return false;
+    cost_fill(design, folds, schedule, cost);
     return true;
 }

@@ -184,7 +184,7 @@ static inline int64_t unit_frame_beats(const Unit *unit, Lanes lanes) {
 
 /* The elements in a row's last beat. */
 static inline int64_t last_lanes(int64_t length, int64_t lanes) {
-    return (length - 1) % lanes + 1;
+    return mod_i64(length - 1, lanes) + 1;
 }
 
 static inline Type operand_type(const Unit *unit, int index) {

@@ -6,7 +6,8 @@ enum { FIFO_CYCLES = 2, FIFO_LEAST_DEPTH = 2 };
 
 /* Whether a row's last beat completes both a full wide beat and the short one after it. */
 static bool completes_two(int64_t length, int64_t from, int64_t to) {
-    return length % to > 0 && (ceil_div(length, from) - 1) * from < length / to * to;
+    int64_t rest = mod_i64(length, to);
+    return rest > 0 && (ceil_div(length, from) - 1) * from < length - rest;
 }
 
 static void choose_converter(Link *link, int64_t length) {
@@ -14,7 +15,7 @@ static void choose_converter(Link *link, int64_t length) {
     if (to < from) {
         link->converter = CONVERTER_NARROW;
     } else if (to > from) {
-        link->converter = to % from == 0 || to == length ? CONVERTER_GATHER : CONVERTER_WIDEN;
+        link->converter = mod_i64(to, from) == 0 || to == length ? CONVERTER_GATHER : CONVERTER_WIDEN;
         link->converter_cycles =
             1 + (link->converter == CONVERTER_WIDEN && completes_two(length, from, to));
     }
@@ -180,9 +181,9 @@ int64_t link_words_freed(const Link *link, const Operand *operand, int64_t step)
 
 /* How many different windows a converter chooses among. */
 static int64_t converter_ways(const Link *link, int64_t length) {
-    int64_t period = link->from_lanes / gcd_i64(link->from_lanes, link->to_lanes);
+    int64_t period = div_i64(link->from_lanes, gcd_i64(link->from_lanes, link->to_lanes));
     return link->converter == CONVERTER_NARROW  ? min_i64(ceil_div(length, link->to_lanes), period)
-           : link->converter == CONVERTER_WIDEN ? min_i64(length / link->to_lanes, period)
+           : link->converter == CONVERTER_WIDEN ? min_i64(div_i64(length, link->to_lanes), period)
                                                 : 1;
 }
 
@@ -190,13 +191,13 @@ static void tally_gather(Tally *tally, int64_t from, int64_t to, int64_t length,
     int64_t slots = ceil_div(to, from), beats = ceil_div(length, from);
     tally->ff += (double)(to * bits + slots + 1);
     tally->logic[LOGIC_CONTROL] += (double)slots + 3;
-    tally_counter(tally, beats % slots ? beats : 1);
+    tally_counter(tally, mod_i64(beats, slots) ? beats : 1);
 }
 
 static void tally_widen(Tally *tally, const Link *link, int64_t length, int64_t bits) {
     int64_t from = link->from_lanes, to = link->to_lanes, common = gcd_i64(from, to);
-    int64_t ways = converter_ways(link, length), rest = length % to;
-    int count_bits = ceil_log2(to / common);
+    int64_t ways = converter_ways(link, length), rest = mod_i64(length, to);
+    int count_bits = ceil_log2(div_i64(to, common));
     bool sets_aside = link->converter_cycles > 1;
     tally->ff += (double)((to + from - common + (sets_aside ? rest : 0)) * bits) + count_bits + 2 +
                  sets_aside;
@@ -213,7 +214,7 @@ static void tally_narrow(Tally *tally, const Link *link, int64_t length, int64_t
     /* Only what a later beat reads of the wide beat before is kept. */
     int64_t carried = 0;
     for (int64_t wide = 1; wide * from < length && wide <= to; wide++)
-        carried = max_i64(carried, wide * from % to);
+        carried = max_i64(carried, mod_i64(wide * from, to));
     tally->ff += (double)(carried * bits);
     tally->logic[LOGIC_CONTROL] += 2;
     tally_counter(tally, beats);

@@ -32,15 +32,21 @@ typedef struct {
 
 /* Slices may lie side by side in a cell: bit by bit in a ROM, and by write enable in a RAM. */
 static int64_t cells_needed(const Cell *cell, int64_t slices, int64_t bits, bool is_written) {
-    int granule = !is_written ? 1 : cell->bits % BYTE_BITS == 0 ? BYTE_BITS : cell->bits;
-    return ceil_div(slices * ceil_div(bits, granule) * granule, cell->bits);
+    if (!is_written)
+        return ceil_div(slices * bits, cell->bits);
+    if (cell->bits % BYTE_BITS != 0)
+        return slices * ceil_div(bits, cell->bits);
+    return ceil_div(slices * ceil_div(bits, BYTE_BITS) * BYTE_BITS, cell->bits);
 }
 
 static Mapping cheapest(const Cell *cells, MemoryShape shape, bool is_written) {
     Mapping best = {0};
     double best_price = INFINITY;
     for (const Cell *cell = cells; cell->depth; cell++) {
-        int64_t slices = ceil_div(shape.depth, cell->depth);
+        /* A cell does no better than its next shape, which is wider, if that is deep enough. */
+        if (cell[1].depth < cell->depth && cell[1].depth >= shape.depth)
+            continue;
+        int64_t slices = shape.depth <= cell->depth ? 1 : ceil_div(shape.depth, cell->depth);
         int64_t count = cells_needed(cell, slices, shape.bits, is_written);
         int64_t choices = (slices - 1) * shape.bits + (is_written && slices > 1 ? slices : 0);
         double price = (double)count * cell->price + (double)choices / 2;
@@ -87,7 +93,7 @@ void tally_ram(Tally *tally, MemoryShape shape, Storage storage) {
 static double distinct_columns(int64_t depth, int64_t columns) {
     if (depth > 24)
         return (double)columns;
-    double possible = ldexp(1, (int)depth), unseen = 1, chance = 1 - 1 / possible;
+    double possible = (double)(1 << depth), unseen = 1, chance = 1 - 1 / possible;
     for (; columns > 0; columns /= 2) {
         unseen *= columns % 2 ? chance : 1;
         chance *= chance;

@@ -110,10 +110,15 @@ static bool time_units(const Design *design, const Fold *folds, Schedule *schedu
     return design->is_chain || size_fifos(design, folds, tasks, alap, asap, schedule);
 }
 
-bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule) {
+bool schedule_new(const Design *design, Schedule *schedule) {
+    *schedule = (Schedule){JOB_RAW(design->job, Link, design->links.count),
+                           JOB_RAW(design->job, Timing, design->units.count)};
+    return schedule->links && schedule->timings;
+}
+
+bool schedule_fill(const Design *design, const Fold *folds, Schedule *schedule) {
     Job *job = design->job;
-    *schedule = (Schedule){JOB_NEW(job, Link, design->links.count),
-                           JOB_NEW(job, Timing, design->units.count)};
+    *schedule = (Schedule){schedule->links, schedule->timings};
     if (!job_alive(job))
         return false;
     for (int i = 0; i < design->links.count; i++) {
@@ -126,4 +131,8 @@ bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule
     bool timed = time_units(design, folds, schedule);
     arena_rewind(&job->arena, mark);
     return timed;
+}
+
+bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule) {
+    return schedule_new(design, schedule) && schedule_fill(design, folds, schedule);
 }

@@ -21,5 +21,8 @@ typedef struct {
 } Schedule;
 
 bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule);
+/* The same in two steps, so that one schedule's memory can be filled many times. */
+bool schedule_new(const Design *design, Schedule *schedule);
+bool schedule_fill(const Design *design, const Fold *folds, Schedule *schedule);
 
 #endif

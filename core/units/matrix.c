@@ -94,7 +94,7 @@ static void matrix_tally(Tally *tally, const Unit *unit, Lanes lanes) {
     tally_accumulators(tally, unit, lanes);
     tally_pipeline(tally, matrix_latency(unit, lanes));
     tally_counter(tally, in_steps);
-    tally_counter(tally, unit->in_length % lanes.in ? in_steps : 1);
+    tally_counter(tally, mod_i64(unit->in_length, lanes.in) ? in_steps : 1);
 }
 
 /* From the products' registers through the first adders. */
