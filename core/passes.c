@@ -34,7 +34,7 @@ static bool estimate_structure(Job *job, const Request *request, Estimate *estim
     estimate->schedule = estimate->folding.appraisal->schedule;
     estimate->cost = estimate->folding.appraisal->cost;
     return find_critical_path(design, folds, &estimate->schedule, &estimate->critical) &&
-           interface_of(design, folds, &estimate->interface) && report_structure(job, estimate);
+           report_structure(job, estimate);
 }
 
 static bool pass_kernels(Job *job, const Request *request, Toolchain *chain) {
@@ -67,9 +67,15 @@ Estimate *estimate_figures(Job *job, Request *request) {
     return estimate;
 }
 
+bool estimate_finish(Job *job, Estimate *estimate) {
+    return (!estimate->design ||
+            interface_of(estimate->design, estimate->folding.folds, &estimate->interface)) &&
+           report_advise(job, estimate);
+}
+
 QordEstimate *qord_estimate(QordJob *job, QordRequest *request) {
     Estimate *estimate = estimate_figures(job, request);
-    return estimate && report_advise(job, estimate) ? estimate : NULL;
+    return estimate && estimate_finish(job, estimate) ? estimate : NULL;
 }
 
 bool qord_estimate_fits(const QordEstimate *estimate) {

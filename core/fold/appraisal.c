@@ -16,7 +16,7 @@ Appraisal *appraisal_new(const Design *design) {
 
 static bool folds_equal(const Fold *a, const Fold *b, int count) {
     for (int i = 0; i < count; i++)
-        if (a[i].lanes.in != b[i].lanes.in || a[i].lanes.out != b[i].lanes.out ||
+        if (!lanes_equal(a[i].lanes, b[i].lanes) ||
             memcmp(a[i].storage, b[i].storage, sizeof a[i].storage) != 0)
             return false;
     return true;

@@ -9,7 +9,8 @@ bool floors_build(const Design *design, Floors *floors) {
     for (int i = 0; i < count; i++) {
         const Unit *unit = design_unit(design, i);
         const int64_t *each = unit->lane_floor.of;
-        if (unit->leader != unit || each[RESOURCE_LUT] + each[RESOURCE_FF] + each[RESOURCE_DSP] == 0)
+        if (unit->leader != unit ||
+            each[RESOURCE_LUT] + each[RESOURCE_FF] + each[RESOURCE_DSP] == 0)
             continue;
         floors->by_index[i] = &floors->units[floors->count++];
         *floors->by_index[i] = (UnitFloor){unit, lanes_corner(unit), .step_cycles = -1};

@@ -2,14 +2,27 @@
 
 #include <stdlib.h>
 
+enum { MOST_SORTED_BY_INSERTION = 24 };
+
 static int compare_ranked(const void *a, const void *b) {
     const Ranked *left = a, *right = b;
     return left->key != right->key ? (left->key > right->key) - (left->key < right->key)
                                    : left->index - right->index;
 }
 
+/* Most lists are a handful long, where qsort's own overhead is most of the work. */
 void sort_ranked(Ranked *ranked, int count) {
-    qsort(ranked, (size_t)count, sizeof *ranked, compare_ranked);
+    if (count > MOST_SORTED_BY_INSERTION) {
+        qsort(ranked, (size_t)count, sizeof *ranked, compare_ranked);
+        return;
+    }
+    for (int i = 1; i < count; i++) {
+        Ranked next = ranked[i];
+        int at = i;
+        for (; at > 0 && compare_ranked(&ranked[at - 1], &next) > 0; at--)
+            ranked[at] = ranked[at - 1];
+        ranked[at] = next;
+    }
 }
 
 static Job *job_of(const Space *space) {
@@ -20,12 +33,12 @@ bool guide_new(const Space *space, Guide *guide) {
     Job *job = job_of(space);
     int count = space->forest->variable_count;
     *guide =
-        (Guide){.subtrees = JOB_NEW(job, double *, count), .shares = JOB_NEW(job, double *, count)};
+        (Guide){.subtrees = JOB_RAW(job, double *, count), .shares = JOB_RAW(job, double *, count)};
     for (int i = 0; i < count && !job_failed(job); i++) {
         int parent = space->forest->variables[i].parent;
-        guide->subtrees[i] = JOB_NEW(job, double, space->domains[i].choice_count);
+        guide->subtrees[i] = JOB_RAW(job, double, space->domains[i].choice_count);
         guide->shares[i] =
-            JOB_NEW(job, double, parent < 0 ? 1 : space->domains[parent].choice_count);
+            JOB_RAW(job, double, parent < 0 ? 1 : space->domains[parent].choice_count);
     }
     return !job_failed(job);
 }
@@ -33,7 +46,7 @@ bool guide_new(const Space *space, Guide *guide) {
 /* A variable's widths by the least that each can cost, cheapest first. */
 static Ranked *rank_widths(const Guide *guide, const Space *space, int variable) {
     const Domain *domain = &space->domains[variable];
-    Ranked *widths = JOB_NEW(job_of(space), Ranked, domain->width_count);
+    Ranked *widths = JOB_RAW(job_of(space), Ranked, domain->width_count);
     if (!widths)
         return NULL;
     for (int w = 0; w < domain->width_count; w++)
@@ -52,14 +65,14 @@ static bool weighs_links(const Score *weights) {
 }
 
 static double least_share(const Guide *guide, const Space *space, int variable,
-                          const Ranked *widths, Lanes reader_lanes, int64_t *work) {
+                          const Ranked *widths, const Choice *reader, int64_t *work) {
     const Domain *domain = &space->domains[variable];
     const Operand *link = space->forest->variables[variable].exits.items[0];
     if (!weighs_links(&guide->weights))
         return widths[0].key;
     double least = INFINITY;
     for (int w = 0; w < domain->width_count && widths[w].key < least; w++, ++*work) {
-        Score score = space_link_score(space, link, domain->widths[widths[w].index], reader_lanes);
+        Score score = space_link_score(space, link, widths[w].index, reader);
         least = min_real(least, widths[w].key + score_weigh(&guide->weights, &score));
     }
     return least;
@@ -71,11 +84,10 @@ static void share_with_parent(Guide *guide, const Space *space, int variable, co
     const Domain *readers = &space->domains[parent];
     double *shares = guide->shares[variable];
     for (int c = 0; c < readers->choice_count; c++) {
-        Lanes lanes = readers->choices[c].fold.lanes;
-        bool repeats = c > 0 && lanes.in == readers->choices[c - 1].fold.lanes.in &&
-                       lanes.out == readers->choices[c - 1].fold.lanes.out;
+        const Choice *reader = &readers->choices[c];
+        bool repeats = c > 0 && reader->pair == reader[-1].pair;
         shares[c] =
-            repeats ? shares[c - 1] : least_share(guide, space, variable, widths, lanes, work);
+            repeats ? shares[c - 1] : least_share(guide, space, variable, widths, reader, work);
         guide->subtrees[parent][c] += shares[c];
     }
 }
@@ -109,9 +121,9 @@ Score *exit_scores(const Space *space, int variable, const int *picks, int64_t *
     for (int i = 0; scores && i < exits->count; i++) {
         const Operand *link = exits->items[i];
         int reader = space->forest->variable_of[link->reader->index];
-        Lanes lanes = space->domains[reader].choices[picks[reader]].fold.lanes;
+        const Choice *picked = &space->domains[reader].choices[picks[reader]];
         for (int w = 0; w < domain->width_count; w++, ++*work)
-            score_add(&scores[w], space_link_score(space, link, domain->widths[w], lanes));
+            score_add(&scores[w], space_link_score(space, link, w, picked));
     }
     return scores;
 }

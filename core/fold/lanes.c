@@ -81,8 +81,8 @@ static bool visit_matrix(const Unit *unit, const LaneLimits *limits, int64_t ste
     Axis ins = in_axis(unit, limits), outs = out_axis(unit, limits);
     int64_t enough_before = INT64_MAX;
     bool corner_is_due = corner_is_open(unit);
-    for (int64_t out = first_within(&outs, step_cycles);
-         out && out <= limits->most_lanes; out = first_from(&outs, out + 1)) {
+    for (int64_t out = first_within(&outs, step_cycles); out && out <= limits->most_lanes;
+         out = first_from(&outs, out + 1)) {
         int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
         int64_t enough = first_within(&ins, in_steps);
         for (int64_t in = enough; in && in * out <= limits->most_lanes;

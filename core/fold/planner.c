@@ -103,7 +103,8 @@ static bool adopt_trial(Planner *planner) {
 /* Few choices have the fewest DSPs, so those are tried first. */
 static bool find_quickly(Planner *planner, int64_t interval_cycles, Score caps) {
     Score frugal = caps;
-    frugal.of[RESOURCE_DSP] = floor_of_design(&planner->forest.floors, interval_cycles).of[RESOURCE_DSP];
+    frugal.of[RESOURCE_DSP] =
+        floor_of_design(&planner->forest.floors, interval_cycles).of[RESOURCE_DSP];
     if (frugal.of[RESOURCE_DSP] < caps.of[RESOURCE_DSP])
         ask(planner, BREADTH_LEAN, any_plan(interval_cycles, frugal), &planner->trial);
     if (!planner->trial.exists)

@@ -218,7 +218,7 @@ static bool branch(Search *search, int variable, const double *before, double dr
     const Domain *domain = &search->space->domains[variable];
     ArenaMark mark = arena_mark(&search->job->arena);
     const Score *exits = exit_scores(search->space, variable, search->picks, &search->work);
-    Ranked *order = JOB_NEW(search->job, Ranked, domain->choice_count);
+    Ranked *order = JOB_RAW(search->job, Ranked, domain->choice_count);
     double bounds[MOST_TESTS] = {0};
     int count = 0;
     bool is_whole = exits && order;

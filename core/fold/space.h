@@ -34,6 +34,7 @@ typedef struct {
     Score score;
     double drain_cycles; /* what its steps after the first add to the latency, at least */
     int width;           /* the index of lanes.out in Domain.widths */
+    int pair;            /* how many other pairs of lanes come before its own in the domain */
 } Choice;
 
 /* Choices with equal lanes are next to each other. */
@@ -41,7 +42,7 @@ typedef struct {
     Choice *choices;
     int choice_count;
     int64_t *widths;
-    int width_count;
+    int width_count, pair_count;
 } Domain;
 
 typedef struct {
@@ -50,6 +51,10 @@ typedef struct {
     Domain *domains; /* by variable */
     int64_t size;    /* all choices */
     bool is_empty;   /* some variable has none */
+    /* A link's scores are asked for again and again, so they are kept where there is room. */
+    int *first_kept; /* by link index: where its scores start in the next two; or -1 */
+    Score *kept;
+    bool *is_kept;
 } Space;
 
 bool forest_build(const Design *design, Forest *forest);
@@ -62,8 +67,8 @@ int64_t space_count(const Forest *forest, Breadth breadth, int64_t interval_cycl
 /* Leaves out only choices that no plan within the interval and the caps can use. */
 bool space_build(const Forest *forest, Breadth breadth, int64_t interval_cycles, const Score *caps,
                  Space *space);
-/* What a link costs before the schedule deepens its FIFO. At BREADTH_ALL it is a true bound. */
-Score space_link_score(const Space *space, const Operand *operand, int64_t from_lanes,
-                       Lanes reader_lanes);
+/* What a link costs before the schedule deepens its FIFO, given the index of its source's width
+ * and its reader's choice. At BREADTH_ALL it is a true bound. */
+Score space_link_score(const Space *space, const Operand *operand, int width, const Choice *reader);
 
 #endif

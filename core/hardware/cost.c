@@ -65,7 +65,8 @@ bool cost_new(const Design *design, DesignCost *cost) {
     return cost->nodes && cost->links;
 }
 
-void cost_fill(const Design *design, const Fold *folds, const Schedule *schedule, DesignCost *cost) {
+void cost_fill(const Design *design, const Fold *folds, const Schedule *schedule,
+               DesignCost *cost) {
     *cost = (DesignCost){cost->nodes, cost->links, .tally = {design->target->family}};
     memset(cost->nodes, 0, (size_t)design->graph->node_count * sizeof *cost->nodes);
     for (int i = 0; i < design->units.count; i++)

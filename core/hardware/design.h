@@ -20,6 +20,10 @@ typedef struct {
     int64_t in, out;
 } Lanes;
 
+static inline bool lanes_equal(Lanes a, Lanes b) {
+    return a.in == b.in && a.out == b.out;
+}
+
 enum { UNIT_MAX_OPERANDS = 4, UNIT_MAX_MEMORIES = UNIT_MAX_OPERANDS + 1 };
 
 /* All that the planner chooses for a unit. */

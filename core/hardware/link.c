@@ -15,7 +15,8 @@ static void choose_converter(Link *link, int64_t length) {
     if (to < from) {
         link->converter = CONVERTER_NARROW;
     } else if (to > from) {
-        link->converter = mod_i64(to, from) == 0 || to == length ? CONVERTER_GATHER : CONVERTER_WIDEN;
+        link->converter =
+            mod_i64(to, from) == 0 || to == length ? CONVERTER_GATHER : CONVERTER_WIDEN;
         link->converter_cycles =
             1 + (link->converter == CONVERTER_WIDEN && completes_two(length, from, to));
     }

@@ -6,42 +6,6 @@ const char *const logic_names[LOGIC_COUNT] = {"ram",     "control", "adder",  "a
                                               "product", "fit",     "select", "table",
                                               "lines",   "divider", "compare"};
 
-Resources tally_resources(const Tally *tally) {
-    double luts = 0;
-    for (int kind = 0; kind < LOGIC_COUNT; kind++)
-        luts += tally->logic[kind] * logic_coefficients[tally->family][kind];
-    return (Resources){{(int64_t)(luts + 0.5) + tally->given_luts, (int64_t)(tally->ff + 0.5),
-                        tally->dsp, tally->bram, tally->uram}};
-}
-
-void tally_add(Tally *sum, const Tally *part, int64_t copies) {
-    for (int kind = 0; kind < LOGIC_COUNT; kind++)
-        sum->logic[kind] += part->logic[kind] * (double)copies;
-    sum->ff += part->ff * (double)copies;
-    sum->dsp += part->dsp * copies;
-    sum->bram += part->bram * copies;
-    sum->uram += part->uram * copies;
-    sum->given_luts += part->given_luts * copies;
-}
-
-/* The increment rides the carry chain, so the LUTs are those of the comparison and the reset. */
-void tally_counter(Tally *tally, int64_t count) {
-    int bits = ceil_log2(count);
-    tally->ff += bits;
-    if (bits > 0)
-        tally->logic[LOGIC_CONTROL] += 1 + (double)ceil_div(bits, 5);
-}
-
-void tally_pipeline(Tally *tally, int stages) {
-    tally->ff += stages;
-    tally->logic[LOGIC_CONTROL] += stages + 1;
-}
-
-/* A LUT6 chooses among four, so each one removes three ways. */
-void tally_select(Tally *tally, int64_t ways, int64_t bits) {
-    tally->logic[LOGIC_SELECT] += (double)ceil_div(ways - 1, 3) * (double)bits;
-}
-
 static bool rounds(Type from, Type to, Fit fit) {
     return fit.rounding == ROUND_NEAREST && from.fraction > to.fraction;
 }

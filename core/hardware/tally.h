@@ -32,13 +32,44 @@ typedef struct {
     int64_t given_luts; /* that another model counted */
 } Tally;
 
-Resources tally_resources(const Tally *tally);
-void tally_add(Tally *sum, const Tally *part, int64_t copies);
+static inline Resources tally_resources(const Tally *tally) {
+    double luts = 0;
+    for (int kind = 0; kind < LOGIC_COUNT; kind++)
+        luts += tally->logic[kind] * logic_coefficients[tally->family][kind];
+    return (Resources){{(int64_t)(luts + 0.5) + tally->given_luts, (int64_t)(tally->ff + 0.5),
+                        tally->dsp, tally->bram, tally->uram}};
+}
 
-/* Each counts the RTL module of its name. */
-void tally_counter(Tally *tally, int64_t count);
-void tally_pipeline(Tally *tally, int stages);
-void tally_select(Tally *tally, int64_t ways, int64_t bits);
+static inline void tally_add(Tally *sum, const Tally *part, int64_t copies) {
+    for (int kind = 0; kind < LOGIC_COUNT; kind++)
+        sum->logic[kind] += part->logic[kind] * (double)copies;
+    sum->ff += part->ff * (double)copies;
+    sum->dsp += part->dsp * copies;
+    sum->bram += part->bram * copies;
+    sum->uram += part->uram * copies;
+    sum->given_luts += part->given_luts * copies;
+}
+
+/* Each of these counts the RTL module of its name. */
+
+/* The increment rides the carry chain, so the LUTs are those of the comparison and the reset. */
+static inline void tally_counter(Tally *tally, int64_t count) {
+    int bits = ceil_log2(count);
+    tally->ff += bits;
+    if (bits > 0)
+        tally->logic[LOGIC_CONTROL] += 1 + (double)ceil_div(bits, 5);
+}
+
+static inline void tally_pipeline(Tally *tally, int stages) {
+    tally->ff += stages;
+    tally->logic[LOGIC_CONTROL] += stages + 1;
+}
+
+/* A LUT6 chooses among four, so each one removes three ways. */
+static inline void tally_select(Tally *tally, int64_t ways, int64_t bits) {
+    tally->logic[LOGIC_SELECT] += (double)ceil_div(ways - 1, 3) * (double)bits;
+}
+
 void tally_fit(Tally *tally, int64_t lanes, Type from, Type to, Fit fit);
 /* A fit, and the register after it. */
 void tally_fitted(Tally *tally, int64_t lanes, Type from, Type to, Fit fit);
