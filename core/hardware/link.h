@@ -28,6 +28,13 @@ typedef struct {
 Link link_between(const Operand *operand, int64_t from_lanes, Lanes reader_lanes);
 /* Deepens the FIFO to hold that many words. */
 void link_reserve(Link *link, const Operand *operand, int64_t words);
+/* Whether each step of the reader waits for the row of its own number, and then lets it go. */
+static inline bool link_is_row_for_row(const Operand *operand) {
+    Access access = operand->access;
+    return access == ACCESS_ROWS || access == ACCESS_COLUMN || access == ACCESS_HEAD ||
+           access == ACCESS_TAIL;
+}
+
 /* The last row of the operand that a step of its reader waits for. */
 int64_t link_awaited_row(const Operand *operand, int64_t step);
 /* How many of the frame's words the FIFO has let go once that step is over. */

@@ -30,8 +30,8 @@ static int64_t frame_pixels(const Window *window) {
 
 static int64_t origin_at(const Window *window, int64_t place) {
     const Slide *y = &window->y, *x = &window->x;
-    return (place / x->count * y->stride - y->before) * x->size + place % x->count * x->stride -
-           x->before;
+    int64_t line = div_i64(place, x->count), column = place - line * x->count;
+    return (line * y->stride - y->before) * x->size + column * x->stride - x->before;
 }
 
 /* A window waits for its last tap. One that is all padding waits for the frame to begin. */
@@ -56,9 +56,13 @@ static int64_t frame_jump(const Window *window) {
            origin_at(window, window_count(window) - 1);
 }
 
+static int64_t place_at(const Window *window, int64_t step) {
+    return window->groups > 1 ? div_i64(step, window->groups) : step;
+}
+
 /* The last window waits for the whole frame, so that no frame ends before its input has. */
 int64_t window_awaited_pixel(const Window *window, int64_t step) {
-    int64_t place = step / max_i64(window->groups, 1), last = frame_pixels(window) - 1;
+    int64_t place = place_at(window, step), last = frame_pixels(window) - 1;
     return place == window_count(window) - 1
                ? last
                : min_i64(origin_at(window, place) + span_pixels(window) - 1, last);
@@ -66,7 +70,7 @@ int64_t window_awaited_pixel(const Window *window, int64_t step) {
 
 int64_t window_oldest_pixel(const Window *window, int64_t step) {
     int64_t back = min_i64(min_i64(line_jump(window), frame_jump(window)), 0);
-    return origin_at(window, step / max_i64(window->groups, 1)) - lag_pixels(window) + back;
+    return origin_at(window, place_at(window, step)) - lag_pixels(window) + back;
 }
 
 void window_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes) {

@@ -1,5 +1,7 @@
 #include "schedule/alap.h"
 
+#include <string.h>
+
 #include "base/arith.h"
 
 #define UNCONSTRAINED INT64_MAX
@@ -9,7 +11,7 @@ Times times_new(Job *job, const Task *tasks, int task_count) {
     for (int i = 0; i < task_count; i++)
         total += tasks[i].event_count;
     Times times = JOB_NEW(job, int64_t *, task_count);
-    int64_t *next = JOB_NEW(job, int64_t, total);
+    int64_t *next = JOB_RAW(job, int64_t, total);
     if (!times || !next)
         return NULL;
     for (int i = 0; i < task_count; next += tasks[i++].event_count)
@@ -34,10 +36,34 @@ static void place_events(const Task *task, bool is_latest, int64_t *times) {
         times[event] = task->place(task->context, times[event], is_latest);
 }
 
+/* Most events wait for the one of their own number, which gets a loop of its own for speed. */
+static bool is_in_step(const Dependence *on) {
+    return !on->awaited && !on->grain;
+}
+
+static void wait_for(Dependence on, const int64_t *theirs, int64_t count, int64_t *own) {
+    if (is_in_step(&on)) {
+        for (int64_t event = 0; event < count; event++)
+            own[event] = max_i64(own[event], theirs[event] + on.delay);
+        return;
+    }
+    for (int64_t event = 0; event < count; event++)
+        own[event] =
+            max_i64(own[event], first_of_grain(&on, theirs[awaited_event(&on, event)]) + on.delay);
+}
+
 /* Moves events later until the first is at `first` or after and none is too close to the last. */
-static void space_out(const Task *task, int64_t first, int64_t *times) {
-    for (int64_t event = 0; event < task->event_count; event++)
-        times[event] = max_i64(times[event], event ? times[event - 1] + task->gap : first);
+static void space_out(int64_t first, int64_t gap, int64_t count, int64_t *times) {
+    for (int64_t event = 0; event < count; event++) {
+        times[event] = max_i64(times[event], first);
+        first = times[event] + gap;
+    }
+}
+
+/* The same for events that are spaced already, so that the first to stay is the last to see. */
+static void delay_start(int64_t first, int64_t gap, int64_t count, int64_t *times) {
+    for (int64_t event = 0; event < count && times[event] < first; event++, first += gap)
+        times[event] = first;
 }
 
 int64_t schedule_asap(const Task *tasks, int task_count, Times releases, int64_t period,
@@ -45,50 +71,63 @@ int64_t schedule_asap(const Task *tasks, int task_count, Times releases, int64_t
     int64_t end = 0;
     for (int i = 0; i < task_count; i++) {
         const Task *task = &tasks[i];
-        int64_t *own = times[i], last = task->event_count - 1;
-        for (int64_t event = 0; event <= last; event++) {
-            own[event] = releases && !task->dependence_count ? releases[i][event] : 0;
-            for (int k = 0; k < task->dependence_count; k++) {
-                const Dependence *on = &task->dependences[k];
-                int64_t awaited = times[on->task][awaited_event(on, event)];
-                own[event] = max_i64(own[event], first_of_grain(on, awaited) + on->delay);
-            }
-        }
-        space_out(task, task->earliest, own);
+        int64_t *own = times[i], count = task->event_count;
+        if (releases && !task->dependence_count)
+            memcpy(own, releases[i], (size_t)count * sizeof *own);
+        else
+            memset(own, 0, (size_t)count * sizeof *own);
+        for (int k = 0; k < task->dependence_count; k++)
+            wait_for(task->dependences[k], times[task->dependences[k].task], count, own);
+        space_out(task->earliest, task->gap, count, own);
         /* All events fit in a period, so this leaves the last one where it is. */
         if (period)
-            space_out(task, own[last] + task->gap - period, own);
+            delay_start(own[count - 1] + task->gap - period, task->gap, count, own);
         place_events(task, false, own);
         if (task->is_final)
-            end = max_i64(end, own[last]);
+            end = max_i64(end, own[count - 1]);
     }
     return end;
 }
 
 /* Events that nothing waits for simply follow the ones before. */
-static void settle(const Task *task, const int64_t *asap, int64_t *own) {
-    for (int64_t event = task->event_count - 2; event >= 0; event--)
-        if (own[event + 1] != UNCONSTRAINED)
-            own[event] = min_i64(own[event], own[event + 1] - task->gap);
-    for (int64_t event = 0; event < task->event_count; event++)
-        if (own[event] == UNCONSTRAINED)
-            own[event] = max_i64(asap[event], event ? own[event - 1] + task->gap : 0);
+static void settle(const int64_t *asap, int64_t gap, int64_t count, int64_t *own) {
+    int64_t awaited = count, latest = UNCONSTRAINED;
+    while (awaited > 0 && own[awaited - 1] == UNCONSTRAINED)
+        awaited--;
+    for (int64_t event = awaited - 1; event >= 0; event--) {
+        own[event] = min_i64(own[event], latest);
+        latest = own[event] - gap;
+    }
+    for (int64_t event = awaited; event < count; event++)
+        own[event] = max_i64(asap[event], event ? own[event - 1] + gap : 0);
+}
+
+static void hurry(Dependence on, const int64_t *own, int64_t count, int64_t *theirs) {
+    if (is_in_step(&on)) {
+        for (int64_t event = 0; event < count; event++)
+            theirs[event] = min_i64(theirs[event], own[event] - on.delay);
+        return;
+    }
+    for (int64_t event = 0; event < count; event++) {
+        int64_t *awaited = &theirs[awaited_event(&on, event)];
+        *awaited = min_i64(*awaited, last_of_grain(&on, own[event] - on.delay));
+    }
+}
+
+static void fill(int64_t time, int64_t count, int64_t *times) {
+    for (int64_t event = 0; event < count; event++)
+        times[event] = time;
 }
 
 void schedule_alap(const Task *tasks, int task_count, Times asap, int64_t end, Times times) {
     for (int i = 0; i < task_count; i++)
-        for (int64_t event = 0; event < tasks[i].event_count; event++)
-            times[i][event] = tasks[i].is_final ? end : UNCONSTRAINED;
+        fill(tasks[i].is_final ? end : UNCONSTRAINED, tasks[i].event_count, times[i]);
     for (int i = task_count - 1; i >= 0; i--) {
         const Task *task = &tasks[i];
-        settle(task, asap[i], times[i]);
+        settle(asap[i], task->gap, task->event_count, times[i]);
         place_events(task, true, times[i]);
-        for (int k = 0; k < task->dependence_count; k++) {
-            const Dependence *on = &task->dependences[k];
-            for (int64_t event = 0; event < task->event_count; event++) {
-                int64_t *awaited = &times[on->task][awaited_event(on, event)];
-                *awaited = min_i64(*awaited, last_of_grain(on, times[i][event] - on->delay));
-            }
-        }
+        for (int k = 0; k < task->dependence_count; k++)
+            hurry(task->dependences[k], times[i], task->event_count,
+                  times[task->dependences[k].task]);
     }
 }

@@ -30,6 +30,7 @@ typedef struct {
 /* A time for each event of each task. */
 typedef int64_t **Times;
 
+/* They have no values until a schedule fills them. */
 Times times_new(Job *job, const Task *tasks, int task_count);
 /* Each event as soon as possible. With `releases`, tasks that depend on nothing are no earlier
  * than there. With a `period`, the schedule can repeat at that distance. Returns its end. */

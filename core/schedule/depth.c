@@ -14,55 +14,63 @@ typedef struct {
     int64_t delay;        /* from the end of its step to the row's last word in the FIFO */
     int64_t spacing;      /* the most cycles between two words of a row */
     int64_t period;
+    int64_t rows, frame_words;
     int64_t last_answer; /* of rows_complete */
 } Writer;
 
 /* Cycles are asked about in order, but for one jump back with each new frame. */
 static int64_t rows_complete(Writer *writer, int64_t cycle) {
-    int64_t rows = writer->operand->value.stream.rows, *row = &writer->last_answer;
-    while (*row > 0 && writer->steps[*row - 1] + writer->delay > cycle)
-        --*row;
-    while (*row < rows && writer->steps[*row] + writer->delay <= cycle)
-        ++*row;
-    return *row;
+    int64_t row = writer->last_answer, latest_step = cycle - writer->delay;
+    while (row > 0 && writer->steps[row - 1] > latest_step)
+        row--;
+    while (row < writer->rows && writer->steps[row] <= latest_step)
+        row++;
+    return writer->last_answer = row;
 }
 
-/* The most words that can have been written by the end of a cycle. */
-static int64_t words_written(Writer *writer, int64_t cycle) {
-    const Link *link = writer->link;
-    int64_t rows = writer->operand->value.stream.rows;
-    int64_t past_first = cycle - writer->steps[rows - 1] - writer->delay;
-    int64_t frames = writer->period && past_first >= 0 ? past_first / writer->period + 1 : 0;
+static int64_t frames_complete(const Writer *writer, int64_t cycle) {
+    int64_t past_first = cycle - writer->steps[writer->rows - 1] - writer->delay;
+    if (!writer->period || past_first < 0)
+        return 0;
+    return past_first < writer->period ? 1 : div_i64(past_first, writer->period) + 1;
+}
+
+/* The most words that can have been written by the end of a cycle, or `least` if that is more. */
+static inline int64_t words_written(Writer *writer, int64_t cycle, int64_t least) {
+    int64_t banks = writer->link->banks, row_words = writer->link->row_words;
+    int64_t frames = frames_complete(writer, cycle);
     cycle -= frames * writer->period;
     int64_t row = rows_complete(writer, cycle);
-    int64_t words =
-        (frames * ceil_div(rows, link->banks) + ceil_div(row, link->banks)) * link->row_words;
-    if (row == rows || row % link->banks != 0)
-        return words;
+    int64_t bank_rows = banks == 1 ? row : ceil_div(row, banks);
+    int64_t words = frames * writer->frame_words + bank_rows * row_words;
+    /* A row that is on its way adds less than its own length. */
+    if (words + row_words <= least || row == writer->rows || bank_rows * banks != row)
+        return max_i64(words, least);
     int64_t to_come = ceil_div(writer->steps[row] + writer->delay - cycle, writer->spacing);
-    return words + max_i64(link->row_words - to_come, 0);
+    return max_i64(words + max_i64(row_words - to_come, 0), least);
 }
 
 /* Words are freed in bursts of one a cycle, so the FIFO is fullest as each burst begins. */
-static int64_t most_words_held(Writer *writer, const int64_t *reader_steps) {
-    int64_t most = 0, freed = 0;
-    for (int64_t step = 0; step < writer->operand->reader->result.rows; step++) {
-        int64_t done = link_words_freed(writer->link, writer->operand, step);
+static int64_t most_words_held(Writer writer, const int64_t *reader_steps) {
+    const Operand *operand = writer.operand;
+    int64_t most = writer.link->depth, freed = 0;
+    for (int64_t step = 0; step < operand->reader->result.rows; step++) {
+        int64_t done = link_is_row_for_row(operand) ? freed + writer.link->row_words
+                                                    : link_words_freed(writer.link, operand, step);
         if (done > freed)
-            most =
-                max_i64(most, words_written(writer, reader_steps[step] - (done - freed)) - freed);
+            most = words_written(&writer, reader_steps[step] - (done - freed), most + freed) - freed;
         freed = done;
     }
     return most;
 }
 
 /* Line buffers let go of words only as a window moves on. */
-static int64_t most_words_in_lines(Writer *writer, const int64_t *reader_steps) {
-    int64_t most = 0;
-    for (int64_t step = 0; step < writer->operand->reader->result.rows; step++)
-        most = max_i64(most, words_written(writer, reader_steps[step]) -
-                                 window_oldest_pixel(writer->operand->window, step) *
-                                     writer->link->row_words);
+static int64_t most_words_in_lines(Writer writer, const int64_t *reader_steps) {
+    int64_t most = writer.link->depth;
+    for (int64_t step = 0; step < writer.operand->reader->result.rows; step++) {
+        int64_t freed = window_oldest_pixel(writer.operand->window, step) * writer.link->row_words;
+        most = words_written(&writer, reader_steps[step], most + freed) - freed;
+    }
     return most;
 }
 
@@ -79,16 +87,17 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
                 continue;
             Link *link = &links[operand->link];
             int64_t delay = unit_latency(source, folds[source->index].lanes);
+            int64_t rows = operand->value.stream.rows;
             Writer writer = {link,
                              operand,
                              times[source->index],
                              delay + link->converter_cycles,
                              spacings[source->index] * ceil_div(link->to_lanes, link->from_lanes),
-                             period};
+                             period, rows, ceil_div(rows, link->banks) * link->row_words};
             if (operand->window)
-                link_reserve(link, operand, most_words_in_lines(&writer, times[i]));
+                link_reserve(link, operand, most_words_in_lines(writer, times[i]));
             else if (link->depth)
-                link_reserve(link, operand, most_words_held(&writer, times[i]));
+                link_reserve(link, operand, most_words_held(writer, times[i]));
             else if (operand->access == ACCESS_MERGE)
                 spacings[i] = UNKNOWN_SPACING;
             else

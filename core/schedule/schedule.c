@@ -30,7 +30,7 @@ static bool describe_task(const Design *design, const Fold *folds, const Schedul
                 (Dependence){source->index,
                              unit_latency(source, folds[source->index].lanes) +
                                  schedule->links[operand->link].lead_cycles,
-                             design->is_chain ? NULL : awaited_row, operand};
+                             design->is_chain || link_is_row_for_row(operand) ? NULL : awaited_row, operand};
     }
     return dependences != NULL;
 }

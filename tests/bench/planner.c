@@ -7,8 +7,9 @@
 
 #include "base/job.h"
 
-enum { LEAST_RUNS = 5 };
-#define LEAST_TOTAL_US 3e5
+/* The files take turns, so that a busy spell of the machine slows them all alike. */
+enum { ROUNDS = 8 };
+#define LEAST_TURN_US 4e4
 
 typedef struct {
     double plan_us, whole_us;
@@ -42,7 +43,7 @@ static Cost run_once(const char *path, const QordSource *source) {
     return (Cost){planned - read, processor_us() - start, peak_bytes};
 }
 
-static Cost measure(const char *path) {
+static void take_turn(const char *path, Cost *least) {
     FILE *file = fopen(path, "r");
     char *body = NULL;
     /* JSON has no NUL, so this reads it all. */
@@ -50,21 +51,25 @@ static Cost measure(const char *path) {
     if (length < 0)
         give_up(path, "cannot be read");
     fclose(file);
-    Cost least = {INFINITY, INFINITY};
-    double start = processor_us();
-    for (int runs = 0; runs < LEAST_RUNS || processor_us() - start < LEAST_TOTAL_US; runs++) {
+    for (double start = processor_us(); processor_us() - start < LEAST_TURN_US;) {
         Cost cost = run_once(path, &(QordSource){body, (size_t)length});
-        least = (Cost){fmin(least.plan_us, cost.plan_us), fmin(least.whole_us, cost.whole_us),
-                       cost.peak_bytes};
+        *least = least->peak_bytes ? (Cost){fmin(least->plan_us, cost.plan_us),
+                                            fmin(least->whole_us, cost.whole_us), cost.peak_bytes}
+                                   : cost;
     }
     free(body);
-    return least;
 }
 
 int main(int count, char **paths) {
-    for (int i = 1; i < count; i++) {
-        Cost cost = measure(paths[i]);
-        printf("%s\t%.1f\t%.1f\t%zu\n", paths[i], cost.plan_us, cost.whole_us, cost.peak_bytes);
-    }
+    Cost *costs = calloc((size_t)count, sizeof *costs);
+    if (!costs)
+        give_up(paths[0], "out of memory");
+    for (int round = 0; round < ROUNDS; round++)
+        for (int i = 1; i < count; i++)
+            take_turn(paths[i], &costs[i]);
+    for (int i = 1; i < count; i++)
+        printf("%s\t%.1f\t%.1f\t%zu\n", paths[i], costs[i].plan_us, costs[i].whole_us,
+               costs[i].peak_bytes);
+    free(costs);
     return EXIT_SUCCESS;
 }
