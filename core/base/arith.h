@@ -64,6 +64,26 @@ static inline int64_t gcd_i64(int64_t a, int64_t b) {
     return a;
 }
 
+/* The most that k * step leaves over `modulus`, for k from 0 to `count`. As in Euclid's algorithm,
+ * the nearest misses above and below a multiple are each bettered by adding the other. */
+static inline int64_t largest_residue(int64_t step, int64_t modulus, int64_t count) {
+    int64_t above = mod_i64(step, modulus), below = modulus - above, k_above = 1, k_below = 1;
+    if (above == 0 || count == 0)
+        return 0;
+    while (above != below && k_above + k_below <= count) {
+        if (above > below) {
+            int64_t times = min_i64(div_i64(above - 1, below), div_i64(count - k_above, k_below));
+            above -= times * below;
+            k_above += times * k_below;
+        } else {
+            int64_t times = min_i64(div_i64(below - 1, above), div_i64(count - k_below, k_above));
+            below -= times * above;
+            k_below += times * k_above;
+        }
+    }
+    return modulus - below;
+}
+
 /* False when the product of two counts passes `limit`. */
 static inline bool multiply_within(int64_t a, int64_t b, int64_t limit, int64_t *product) {
     return !__builtin_mul_overflow(a, b, product) && *product <= limit;

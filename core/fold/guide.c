@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SORTED_BY_INSERTION = 24 };
+enum { MOST_SORTED_BY_INSERTION = 24, CHOICES_BETWEEN_CHECKS = 256 };
 
 static int compare_ranked(const void *a, const void *b) {
     const Ranked *left = a, *right = b;
@@ -84,6 +84,8 @@ static void share_with_parent(Guide *guide, const Space *space, int variable, co
     const Domain *readers = &space->domains[parent];
     double *shares = guide->shares[variable];
     for (int c = 0; c < readers->choice_count; c++) {
+        if (c % CHOICES_BETWEEN_CHECKS == CHOICES_BETWEEN_CHECKS - 1 && !job_alive(job_of(space)))
+            return;
         const Choice *reader = &readers->choices[c];
         bool repeats = c > 0 && reader->pair == reader[-1].pair;
         shares[c] =

@@ -60,10 +60,15 @@ static int64_t first_within(const Axis *axis, int64_t steps) {
     return axis->pinned || axis->divides || axis->grain ? first_from(axis, least) : least;
 }
 
+static int64_t next_after(const Axis *axis, int64_t lanes) {
+    int64_t skipped = axis->limits->breadth == BREADTH_SPARSE ? lanes / 8 : 0;
+    return first_from(axis, max_i64(min_i64(lanes + skipped, axis->length), lanes + 1));
+}
+
 static bool visit_elementwise(const Axis *axis, int64_t step_cycles, LanesVisitor visit,
                               void *context) {
     for (int64_t lanes = first_within(axis, step_cycles);
-         lanes && lanes <= axis->limits->most_lanes; lanes = first_from(axis, lanes + 1))
+         lanes && lanes <= axis->limits->most_lanes; lanes = next_after(axis, lanes))
         if (!visit(context, (Lanes){lanes, lanes}))
             return false;
     return true;
@@ -82,12 +87,11 @@ static bool visit_matrix(const Unit *unit, const LaneLimits *limits, int64_t ste
     int64_t enough_before = INT64_MAX;
     bool corner_is_due = corner_is_open(unit);
     for (int64_t out = first_within(&outs, step_cycles); out && out <= limits->most_lanes;
-         out = first_from(&outs, out + 1)) {
+         out = next_after(&outs, out)) {
         int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
         int64_t enough = first_within(&ins, in_steps);
-        for (int64_t in = enough; in && in * out <= limits->most_lanes;
-             in = first_from(&ins, in + 1)) {
-            if (limits->breadth == BREADTH_LEAN && in > enough && in >= enough_before)
+        for (int64_t in = enough; in && in * out <= limits->most_lanes; in = next_after(&ins, in)) {
+            if (limits->breadth <= BREADTH_LEAN && in > enough && in >= enough_before)
                 break;
             if (!visit(context, (Lanes){in, out}))
                 return false;
@@ -118,7 +122,7 @@ int64_t lanes_fewest(const Unit *unit, int64_t step_cycles) {
     Axis ins = in_axis(unit, &lean), outs = out_axis(unit, &lean);
     int64_t fewest = INT64_MAX, ideal = lanes_ideal(unit, step_cycles);
     for (int64_t out = step_cycles ? first_within(&outs, step_cycles) : 0;
-         out && out < fewest && fewest > ideal; out = first_from(&outs, out + 1)) {
+         out && out < fewest && fewest > ideal; out = next_after(&outs, out)) {
         int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
         int64_t in = unit->in_length ? first_within(&ins, in_steps) : 1;
         fewest = in ? min_i64(fewest, in * out) : fewest;

@@ -7,8 +7,9 @@
 
 /* A lane count is lean when one lane fewer would take more steps. */
 typedef enum {
-    BREADTH_LEAN, /* lean counts, and only just enough of them */
-    BREADTH_WIDE, /* every pair of lean counts */
+    BREADTH_SPARSE, /* of the next, only counts that are an eighth apart */
+    BREADTH_LEAN,   /* lean counts, and only just enough of them */
+    BREADTH_WIDE,   /* every pair of lean counts */
     BREADTH_ALL
 } Breadth;
 

@@ -6,6 +6,9 @@
 
 /* In links costed, each of which takes about 0.1 us. */
 enum { QUICK_WORK = 20000, PROOF_WORK = 1000000, WORK_FOR_EACH_PAIR = 50 };
+/* Lean counts grow with the root of a row's length, and a link's scores with their square. Past
+ * this many, which takes rows of a million elements, the plan is made from sparse counts. */
+enum { WIDEST_LEAN_LINK = 1 << 21 };
 
 /* In LUTs: a typical part has about that many for each of these, DSPs aside. */
 static const Score tie_weights = {{[RESOURCE_LUT] = 1,
@@ -30,7 +33,7 @@ typedef struct {
     int64_t fastest_cycles, slowest_cycles; /* the intervals that the pins leave open */
     int64_t proof_work;                     /* what is left */
     Plan plan, trial;
-    bool is_optimal;
+    bool is_optimal, is_sparse;
     double lower_bound;
     Question last_lean; /* the last that was asked among lean counts */
     double last_bound;  /* and what it found */
@@ -45,6 +48,20 @@ static bool is_answered(const Planner *planner, const Question *question, const 
            search_is_needless(&question->problem, plan, planner->last_bound);
 }
 
+static bool build_space(Planner *planner, Breadth breadth, int64_t interval_cycles,
+                        const Score *caps, Space *space) {
+    const Forest *forest = &planner->forest;
+    if (breadth != BREADTH_LEAN)
+        return space_build(forest, breadth, interval_cycles, caps, space);
+    if (!planner->is_sparse) {
+        if (!space_build(forest, BREADTH_LEAN, interval_cycles, caps, space))
+            return false;
+        planner->is_sparse =
+            (double)space->widest_link > WIDEST_LEAN_LINK * fmax(planner->wish->effort, 1);
+    }
+    return !planner->is_sparse || space_build(forest, BREADTH_SPARSE, interval_cycles, caps, space);
+}
+
 static bool ask(Planner *planner, Breadth breadth, Question question, Plan *plan) {
     if (breadth == BREADTH_LEAN && is_answered(planner, &question, plan))
         return false;
@@ -54,9 +71,9 @@ static bool ask(Planner *planner, Breadth breadth, Question question, Plan *plan
     question.problem.work_limit = breadth == BREADTH_LEAN
                                       ? (int64_t)(QUICK_WORK * planner->wish->effort)
                                       : planner->proof_work;
-    bool is_proven = space_build(&planner->forest, breadth, question.interval_cycles,
-                                 &question.problem.caps, &space) &&
-                     search_improve(&space, &question.problem, plan, &findings);
+    bool is_proven =
+        build_space(planner, breadth, question.interval_cycles, &question.problem.caps, &space) &&
+        search_improve(&space, &question.problem, plan, &findings);
     arena_rewind(&planner->job->arena, mark);
     if (breadth == BREADTH_LEAN) {
         planner->last_lean = question;
@@ -69,7 +86,7 @@ static bool ask(Planner *planner, Breadth breadth, Question question, Plan *plan
 
 /* Asks at the greatest breadth that the work left allows. Returns whether the answer is proven. */
 static bool ask_thoroughly(Planner *planner, Question question, Plan *plan) {
-    int64_t limit = planner->proof_work / WORK_FOR_EACH_PAIR;
+    int64_t limit = planner->is_sparse ? 0 : planner->proof_work / WORK_FOR_EACH_PAIR;
     for (Breadth breadth = BREADTH_ALL; limit > 0 && breadth != BREADTH_LEAN; breadth--)
         if (space_count(&planner->forest, breadth, question.interval_cycles, &question.problem.caps,
                         limit) <= limit)
@@ -236,7 +253,7 @@ static bool settle_for_nearest(Planner *planner, int64_t limit_cycles, Score cap
         folding->fitting_interval_cycles = planner->plan.interval_cycles;
     planner->plan.exists = planner->is_optimal = false;
     planner->lower_bound = 0;
-    return space_build(&planner->forest, BREADTH_LEAN, limit_cycles, &SCORE_NO_CAPS, &space) &&
+    return build_space(planner, BREADTH_LEAN, limit_cycles, &SCORE_NO_CAPS, &space) &&
            search_nearest(&space, &caps, &tie_weights, &planner->plan);
 }
 

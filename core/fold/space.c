@@ -157,7 +157,10 @@ static void make_room_for_links(Space *space) {
         const Operand *link = design_link(design, i);
         int64_t count = (int64_t)domain_of(space, link->value.source)->width_count *
                         domain_of(space, link->reader)->pair_count;
-        bool is_kept = link->reader->leader == link->reader && count <= MOST_KEPT_SCORES - total;
+        /* A follower has its source's lanes, so no search scores the link between them. */
+        count *= link->reader->leader == link->reader;
+        space->widest_link = max_i64(space->widest_link, count);
+        bool is_kept = count <= MOST_KEPT_SCORES - total;
         space->first_kept[i] = is_kept ? total : -1;
         total += is_kept ? (int)count : 0;
     }

@@ -48,9 +48,10 @@ typedef struct {
 typedef struct {
     const Forest *forest;
     Breadth breadth;
-    Domain *domains; /* by variable */
-    int64_t size;    /* all choices */
-    bool is_empty;   /* some variable has none */
+    Domain *domains;     /* by variable */
+    int64_t size;        /* all choices */
+    int64_t widest_link; /* the most scores that one link has */
+    bool is_empty;       /* some variable has none */
     /* A link's scores are asked for again and again, so they are kept where there is room. */
     int *first_kept; /* by link index: where its scores start in the next two; or -1 */
     Score *kept;

@@ -213,9 +213,7 @@ static void tally_narrow(Tally *tally, const Link *link, int64_t length, int64_t
     int64_t from = link->from_lanes, to = link->to_lanes;
     int64_t ways = converter_ways(link, length), beats = ceil_div(length, to);
     /* Only what a later beat reads of the wide beat before is kept. */
-    int64_t carried = 0;
-    for (int64_t wide = 1; wide * from < length && wide <= to; wide++)
-        carried = max_i64(carried, mod_i64(wide * from, to));
+    int64_t carried = largest_residue(from, to, div_i64(length - 1, from));
     tally->ff += (double)(carried * bits);
     tally->logic[LOGIC_CONTROL] += 2;
     tally_counter(tally, beats);

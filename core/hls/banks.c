@@ -2,7 +2,9 @@
 #include "hls/layout.h"
 
 static int64_t modulo(Int128 value, int64_t modulus) {
-    return (int64_t)((value % modulus + modulus) % modulus);
+    bool is_narrow = value == (int64_t)value;
+    int64_t rest = is_narrow ? mod_i64((int64_t)value, modulus) : (int64_t)(value % modulus);
+    return rest < 0 ? rest + modulus : rest;
 }
 
 /* A variable is its first value and some steps, and the first value may hold outer variables. */
@@ -12,6 +14,8 @@ static BankRun cyclic_banks(int64_t factor, const Operation *index, const Nest *
     for (int depth = nest->count - 1; depth >= 0; depth--) {
         const Dimension *loop = &nest->dimensions[depth];
         int64_t coefficient = modulo(rest.of[depth], factor);
+        if (coefficient == 0)
+            continue;
         if (loop->most_trips > 1)
             stride = gcd_i64(stride, modulo((Int128)coefficient * loop->step, factor));
         rest.constant = modulo(rest.constant + (Int128)coefficient * loop->from.constant, factor);
@@ -26,9 +30,9 @@ static BankRun cyclic_banks(int64_t factor, const Operation *index, const Nest *
                        modulo((Int128)rest.constant + index_constant(index) - index->range.low,
                               stride),
                    factor),
-            stride, span / stride + 1};
+            stride, div_i64(span, stride) + 1};
     return (BankRun){modulo((Int128)rest.constant + index_constant(index), stride), stride,
-                     factor / stride};
+                     div_i64(factor, stride)};
 }
 
 BankRun banks_along(Split split, int64_t size, const Operation *index, const Nest *nest) {
@@ -51,8 +55,9 @@ int64_t banks_reached(const Memory *memory, const Reach *reach, const Nest *nest
         BankRun run =
             banks_along(split, memory->array->shape.axes[axis], reach->indices[axis], nest);
         for (int64_t i = count * run.count - 1; banks && split.factor && i >= 0; i--)
-            banks[i] = (int32_t)(banks[i / run.count] * split.factor +
-                                 (run.first + i % run.count * run.stride) % split.factor);
+            banks[i] =
+                (int32_t)(banks[div_i64(i, run.count)] * split.factor +
+                          mod_i64(run.first + mod_i64(i, run.count) * run.stride, split.factor));
         count *= run.count;
     }
     return count;

@@ -58,7 +58,8 @@ static int64_t most_words_held(Writer writer, const int64_t *reader_steps) {
         int64_t done = link_is_row_for_row(operand) ? freed + writer.link->row_words
                                                     : link_words_freed(writer.link, operand, step);
         if (done > freed)
-            most = words_written(&writer, reader_steps[step] - (done - freed), most + freed) - freed;
+            most =
+                words_written(&writer, reader_steps[step] - (done - freed), most + freed) - freed;
         freed = done;
     }
     return most;
@@ -93,7 +94,9 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
                              times[source->index],
                              delay + link->converter_cycles,
                              spacings[source->index] * ceil_div(link->to_lanes, link->from_lanes),
-                             period, rows, ceil_div(rows, link->banks) * link->row_words};
+                             period,
+                             rows,
+                             ceil_div(rows, link->banks) * link->row_words};
             if (operand->window)
                 link_reserve(link, operand, most_words_in_lines(writer, times[i]));
             else if (link->depth)

@@ -26,11 +26,11 @@ static bool describe_task(const Design *design, const Fold *folds, const Schedul
         const Operand *operand = &unit->operands[i];
         const Unit *source = operand->value.source;
         if (source)
-            dependences[task->dependence_count++] =
-                (Dependence){source->index,
-                             unit_latency(source, folds[source->index].lanes) +
-                                 schedule->links[operand->link].lead_cycles,
-                             design->is_chain || link_is_row_for_row(operand) ? NULL : awaited_row, operand};
+            dependences[task->dependence_count++] = (Dependence){
+                source->index,
+                unit_latency(source, folds[source->index].lanes) +
+                    schedule->links[operand->link].lead_cycles,
+                design->is_chain || link_is_row_for_row(operand) ? NULL : awaited_row, operand};
     }
     return dependences != NULL;
 }
