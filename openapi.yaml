@@ -101,6 +101,66 @@ paths:
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /sweep:
+    post:
+      operationId: sweep
+      summary: Estimate every combination of some settings
+      description: >-
+        Streams one JSON object a line, and stops when the client leaves. It takes the parameters
+        of an estimate as well; an axis takes the place of both a field and a parameter.
+      parameters:
+        - {name: keep, in: query, schema: {$ref: 'schema/sweep-request.json#/properties/keep'}}
+        - name: axes
+          in: query
+          description: With this, the body may be an estimate's, in any of its formats.
+          content:
+            application/json:
+              schema: {$ref: 'schema/sweep-request.json#/properties/axes'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: schema/sweep-request.json}
+      responses:
+        '200':
+          description: Progress, points and their errors, and last the summary.
+          content:
+            application/x-ndjson:
+              schema: {$ref: schema/sweep-line.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /smallest:
+    post:
+      operationId: findSmallestPart
+      summary: Find the smallest part that holds a design at a rate
+      description: It takes the parameters of an estimate as well. Of a target, only the clock counts.
+      parameters:
+        - {name: frames_per_second, in: query, schema: {type: number, exclusiveMinimum: 0}}
+        - {name: family, in: query, schema: {$ref: 'schema/common.json#/$defs/family'}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: 'schema/smallest.json#/$defs/request'}
+      responses:
+        '200':
+          description: The part, or null, and why each smaller one will not do.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/smallest.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /quantize:
     post:
       operationId: quantize
@@ -326,6 +386,95 @@ paths:
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /checks:
+    post:
+      operationId: check
+      summary: Record a commit's estimate, compare it with its baseline, and apply rules
+      description: >-
+        A check that fails is a 200 with `status: fail`. Each request records a check of its own,
+        which is on the disk before the reply; one that cannot be stored is a 503. The query's
+        parameters apply to the body's `request`.
+      parameters: *request-parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: schema/check-request.json}
+      responses:
+        '200':
+          description: The check, with its report.
+          headers: &live-headers
+            X-Cache: {$ref: '#/components/headers/X-Cache'}
+            Cache-Control: {required: true, schema: {const: no-store}}
+          content:
+            application/json:
+              schema: {$ref: schema/check.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listChecks
+      summary: A project's checks, the newest first
+      parameters:
+        - {name: project, in: query, required: true, schema: {type: string}}
+        - {name: design, in: query, schema: {type: string}}
+        - {name: branch, in: query, schema: {type: string}}
+        - {name: commit, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {enum: [pass, fail]}}
+        - &history-limit
+          {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - &history-cursor
+          name: cursor
+          in: query
+          description: The `next_cursor` of the page before.
+          schema: {type: string, pattern: '^[0-9]{1,18}$'}
+      responses:
+        '200':
+          description: One page. It is empty for a project without checks.
+          headers: *live-headers
+          content:
+            application/json:
+              schema: {$ref: schema/check-list.json}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /checks/{id}:
+    get:
+      operationId: getCheck
+      summary: An earlier check
+      parameters:
+        - {name: id, in: path, required: true, schema: {$ref: 'schema/check.json#/$defs/id'}}
+      responses:
+        '200':
+          description: The bytes that recording it gave.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/check.json}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /projects:
+    get:
+      operationId: listProjects
+      summary: The projects that have checks, by name
+      parameters: [*history-limit, *history-cursor]
+      responses:
+        '200':
+          description: One page.
+          headers: *live-headers
+          content:
+            application/json:
+              schema: {$ref: schema/project-list.json}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /targets:
     get:
       operationId: listTargets
@@ -350,6 +499,32 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/health.json}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether the daemon would take a job
+      responses:
+        '200':
+          description: It would. `store` is `failing` while writes fail, as on a full disk.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, store]
+                properties: {status: {const: ready}, store: {enum: [ok, failing]}}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counters for Prometheus
+      responses:
+        '200':
+          description: The text format, version 0.0.4.
+          content:
+            text/plain: {}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /openapi.yaml:
@@ -406,6 +581,11 @@ components:
           schema: {$ref: schema/problem.json}
     NotFound:
       description: No such report, graph or schema. For a `graph_hash`, send the graph again.
+      content: *problem
+    Refused:
+      description: >-
+        401: no valid token. 403: a read-only token, an unknown `Host`, or a page of another
+        origin. 408: the request arrived too slowly.
       content: *problem
     OtherEstimator:
       description: The report is from another estimator version. Estimate the graph again.

@@ -1,6 +1,7 @@
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.66)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -11,7 +12,7 @@ qord_embed(qord_server migration_files "${PROJECT_SOURCE_DIR}/migrations" "*.sql
 qord_embed(qord_server contract_files "${PROJECT_SOURCE_DIR}" "openapi.yaml" "schema/*.json")
 target_include_directories(qord_server PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(qord_server PUBLIC qord_core PkgConfig::MICROHTTPD PkgConfig::SQLITE
-                      PkgConfig::ARCHIVE Threads::Threads)
+                      PkgConfig::ARCHIVE PkgConfig::CURL Threads::Threads)
 
 add_executable(qord main.c)
 target_link_libraries(qord PRIVATE qord_server)

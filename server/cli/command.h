@@ -16,8 +16,9 @@ typedef struct {
     void (*print_more_help)(void);    /* may be NULL */
 } Command;
 
-extern const Command command_backup, command_estimate, command_evaluate, command_import,
-    command_link, command_quantize, command_serve, command_smallest, command_sweep, command_targets;
+extern const Command command_backup, command_check, command_estimate, command_evaluate,
+    command_import, command_link, command_quantize, command_serve, command_smallest, command_sweep,
+    command_targets;
 
 /* Returns the exit status. */
 int command_main(int argc, char **argv);

@@ -59,6 +59,8 @@ def check_reply(method, url, reply):
     operation = find_operation(method, url)
     responses = operation["responses"] if operation else dict.fromkeys(
         ["404", "405"], {"$ref": "#/components/responses/NotFound"})
+    if reply.status in (401, 403, 408):  # come before any route's own work
+        responses = {str(reply.status): {"$ref": "#/components/responses/Refused"}, **responses}
     assert str(reply.status) in responses, f"{method} {url}: undocumented {reply}"
     response = follow(responses[str(reply.status)])
     for name, header in response.get("headers", {}).items():
@@ -66,7 +68,10 @@ def check_reply(method, url, reply):
             validate(reply.headers[name], follow(header)["schema"])
     media_type = reply.headers.get_content_type()
     assert media_type in response["content"], f"{method} {url}: undocumented {media_type}"
-    if media_type.endswith("json"):
+    if media_type.endswith("ndjson"):
+        for line in reply.lines[:20] + reply.lines[20:][-1:]:
+            validate(line, response["content"][media_type]["schema"])
+    elif media_type.endswith("json"):
         validate(reply.json, response["content"][media_type]["schema"])
     if reply.status >= 400:
         assert reply.json["status"] == reply.status, reply

@@ -10,6 +10,7 @@ import signal
 import sqlite3
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -46,6 +47,10 @@ class Reply:
         return json.loads(self.body)
 
     @property
+    def lines(self):
+        return [json.loads(line) for line in self.body.splitlines()]
+
+    @property
     def cache(self):
         return self.headers["X-Cache"]
 
@@ -53,9 +58,9 @@ class Reply:
 class Pending:
     """A request that has been sent whole. `select` can wait on it."""
 
-    def __init__(self, connection, method, url, body):
+    def __init__(self, connection, method, url, body, headers):
         self.connection, self.method, self.url = connection, method, url
-        connection.request(method, url, body)
+        connection.request(method, url, body, headers)
 
     def fileno(self):
         return self.connection.sock.fileno()
@@ -69,13 +74,13 @@ class Pending:
 
 
 class Daemon:
-    def __init__(self, db, *flags):
+    def __init__(self, db, *flags, **options):
         self.db = db
         self.log_path = db.with_suffix(".log")
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
                 [QORD, "serve", "--listen", "127.0.0.1:0", "--db", db, *map(str, flags)],
-                stdout=subprocess.PIPE, stderr=log)
+                stdout=subprocess.PIPE, stderr=log, **options)
         with self.process.stdout as output:
             announcement = output.readline()
         match = re.fullmatch(rb"listening on http://127\.0\.0\.1:([1-9]\d*)\n", announcement)
@@ -108,8 +113,8 @@ class Daemon:
     def connect(self):
         return http.client.HTTPConnection(*self.address, timeout=PATIENCE_S)
 
-    def send(self, method, url, body=None):
-        return Pending(self.connect(), method, url, body)
+    def send(self, method, url, body=None, headers=None):
+        return Pending(self.connect(), method, url, body, headers or {})
 
     def get(self, url):
         return self.send("GET", url).reply()
@@ -126,6 +131,16 @@ class Daemon:
         reply = self.post("/estimate" + query, document)
         assert reply.status == 200, reply
         return reply
+
+    def metric(self, name):
+        return float(re.search(rf"^{re.escape(name)} (\S+)$", self.get("/metrics").body.decode(),
+                               re.M)[1])
+
+    def wait_for_metric(self, name, value):
+        deadline = time.monotonic() + PATIENCE_S
+        while self.metric(name) != value:
+            assert time.monotonic() < deadline, f"{name} is {self.metric(name)}, not {value}"
+            time.sleep(0.01)
 
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self.db)) as db, db:
@@ -148,8 +163,8 @@ class QordTest(unittest.TestCase):
         self.folder = Path(folder.name)
         self.db = self.folder / "qord.db"
 
-    def start(self, *flags):
-        daemon = Daemon(self.db, *flags)
+    def start(self, *flags, **options):
+        daemon = Daemon(self.db, *flags, **options)
         self.addCleanup(daemon.stop)
         return daemon
 

@@ -67,15 +67,22 @@ class Served(DaemonTest):
         report = self.daemon.estimate(designs.request(designs.perceptron())).json
         names = {"id": report["id"], "hash": report["graph_hash"], "name": "report.json"}
         kernel = self.daemon.post("/estimate", (contract.ROOT / "examples/gemm.json").read_bytes())
+        check = {"project": "p", "branch": "main", "commit": "c", "request": designs.request()}
         bodies = {"/estimate": designs.request(),
+                  "/checks": check,
                   "/evaluate": {"graph": designs.perceptron(), "inputs": {"x": [[0, 0]]}},
+                  "/sweep": {"request": designs.request(), "axes": {"options.word_length": [8]}},
+                  "/smallest": designs.request(),
                   "/quantize": {"graph": designs.perceptron()},
                   "/link": {"target": "U280", "units": [{"name": "a", "ports": [{"name": "in"}]}]},
                   "/import": designs.SC_EXAMPLE.read_bytes()}
         for method, pattern in contract.OPERATIONS:
             with self.subTest(pattern):
                 names["id"] = (kernel.json if pattern.endswith(".cpp") else report)["id"]
+                if pattern == "/checks/{id}":
+                    names["id"] = self.daemon.post("/checks", check).json["id"]
                 url = pattern.format(**names) + "?format=scir" * (pattern == "/import")
+                url += "?project=p" * ((method, pattern) == ("GET", "/checks"))
                 reply = (self.daemon.post(url, bodies[pattern]) if method == "POST"
                          else self.daemon.get(url))
                 self.assertEqual(reply.status, 200, reply)
