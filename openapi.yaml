@@ -293,13 +293,16 @@ paths:
         - $ref: '#/components/parameters/ReportId'
       responses:
         '200':
-          description: The report of an estimate, or of a link.
+          description: The report of an estimate or a link, or the front of a sweep or a search.
           headers: *cache-header
           content:
             application/json:
               schema:
-                if: {required: [kind], properties: {kind: {const: link}}}
-                then: {$ref: schema/link-report.json}
+                if: {required: [kind]}
+                then:
+                  oneOf:
+                    - $ref: schema/link-report.json
+                    - $ref: 'schema/sweep-line.json#/$defs/summary'
                 else: {$ref: schema/report.json}
         '404': {$ref: '#/components/responses/NotFound'}
         '500': {$ref: '#/components/responses/Internal'}

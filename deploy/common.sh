@@ -9,6 +9,7 @@ declare -A packages_for=(
              libprotobuf-c-dev protobuf-c-compiler libonnx-dev libcsv-dev libcurl4-gnutls-dev curl"
     [tests]="libcmocka-dev verilator yosys tcl ccache python3-jsonschema python3-yaml
              python3-numpy python3-onnx libonnx-testdata"
+    [bench]="wrk"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy"
 )
 
@@ -58,9 +59,14 @@ compile() {
     cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}"
 }
 
-# run_unittest FOLDER [OPTION...]: in Debian's Python, which has Debian's modules, where it exists.
-run_unittest() {
+# Prints Debian's Python, which has Debian's modules, where it exists.
+debian_python() {
     local python=/usr/bin/python3
     [[ -x $python ]] || python=python3
-    (cd "$root/$1" && "${PYTHON:-$python}" -m unittest discover "${@:2}")
+    echo "${PYTHON:-$python}"
+}
+
+# run_unittest FOLDER [OPTION...]
+run_unittest() {
+    (cd "$root/$1" && "$(debian_python)" -m unittest discover "${@:2}")
 }
