@@ -7,7 +7,7 @@
 /* In links costed, each of which takes about 0.1 us. */
 enum { QUICK_WORK = 20000, PROOF_WORK = 1000000, WORK_FOR_EACH_PAIR = 50 };
 /* Lean counts grow with the root of a row's length, and a link's scores with their square. Past
- * this many, which takes rows of a million elements, the plan is made from sparse counts. */
+ * this many, which takes rows of half a million, the plan is made from sparse counts. */
 enum { WIDEST_LEAN_LINK = 1 << 21 };
 
 /* In LUTs: a typical part has about that many for each of these, DSPs aside. */

@@ -182,10 +182,12 @@ int64_t link_words_freed(const Link *link, const Operand *operand, int64_t step)
 
 /* How many different windows a converter chooses among. */
 static int64_t converter_ways(const Link *link, int64_t length) {
+    if (link->converter != CONVERTER_NARROW && link->converter != CONVERTER_WIDEN)
+        return 1;
     int64_t period = div_i64(link->from_lanes, gcd_i64(link->from_lanes, link->to_lanes));
-    return link->converter == CONVERTER_NARROW  ? min_i64(ceil_div(length, link->to_lanes), period)
-           : link->converter == CONVERTER_WIDEN ? min_i64(div_i64(length, link->to_lanes), period)
-                                                : 1;
+    return min_i64(link->converter == CONVERTER_NARROW ? ceil_div(length, link->to_lanes)
+                                                       : div_i64(length, link->to_lanes),
+                   period);
 }
 
 static void tally_gather(Tally *tally, int64_t from, int64_t to, int64_t length, int64_t bits) {

@@ -2,8 +2,6 @@
  * each block's shapes, where stacking blocks costs a multiplexer. */
 #include "hardware/memory.h"
 
-#include <math.h>
-
 enum { BYTE_BITS = 9, URAM_DEPTH = 4096, URAM_BYTES = 8, LUT_DEPTH = 64 };
 
 typedef struct {
@@ -41,7 +39,7 @@ static int64_t cells_needed(const Cell *cell, int64_t slices, int64_t bits, bool
 
 static Mapping cheapest(const Cell *cells, MemoryShape shape, bool is_written) {
     Mapping best = {0};
-    double best_price = INFINITY;
+    int64_t best_price = INT64_MAX;
     for (const Cell *cell = cells; cell->depth; cell++) {
         /* A cell does no better than its next shape, which is wider, if that is deep enough. */
         if (cell[1].depth < cell->depth && cell[1].depth >= shape.depth)
@@ -49,7 +47,7 @@ static Mapping cheapest(const Cell *cells, MemoryShape shape, bool is_written) {
         int64_t slices = shape.depth <= cell->depth ? 1 : ceil_div(shape.depth, cell->depth);
         int64_t count = cells_needed(cell, slices, shape.bits, is_written);
         int64_t choices = (slices - 1) * shape.bits + (is_written && slices > 1 ? slices : 0);
-        double price = (double)count * cell->price + (double)choices / 2;
+        int64_t price = 2 * count * cell->price + choices; /* doubled: a choice costs a half */
         if (price < best_price) {
             best_price = price;
             best = (Mapping){count * cell->size, slices};

@@ -33,8 +33,11 @@ static int64_t ii_with(Job *job, const Block *pipeline, const Memory *memory, co
         if (trial->is_registers && operation_memory(access) == memory &&
             banks_reached(trial, access->access, &nest, NULL) > MOST_ADVISED_CHOICES)
             ii = INT64_MAX;
+        int64_t most = 0;
         for (int64_t k = 0; k < count; k++)
-            ii = max_i64(ii, ceil_div(++counts[2 * banks[k] + ports.pool], ports.capacity));
+            most = max_i64(most, ++counts[2 * banks[k] + ports.pool]);
+        if (count)
+            ii = max_i64(ii, ceil_div(most, ports.capacity));
         if ((entries += count) > MOST_TRIAL_ENTRIES)
             ii = INT64_MAX;
     }

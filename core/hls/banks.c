@@ -46,6 +46,11 @@ BankRun banks_along(Split split, int64_t size, const Operation *index, const Nes
     return (BankRun){low, 1, high - low + 1};
 }
 
+static void list_run(BankRun run, int64_t factor, int64_t base, int32_t *banks) {
+    for (int64_t k = 0, bank = run.first; k < run.count; k++, bank += run.stride)
+        banks[k] = (int32_t)(base + (bank < factor ? bank : mod_i64(bank, factor)));
+}
+
 int64_t banks_reached(const Memory *memory, const Reach *reach, const Nest *nest, int32_t *banks) {
     int64_t count = 1;
     if (banks)
@@ -54,10 +59,8 @@ int64_t banks_reached(const Memory *memory, const Reach *reach, const Nest *nest
         Split split = memory->splits[axis];
         BankRun run =
             banks_along(split, memory->array->shape.axes[axis], reach->indices[axis], nest);
-        for (int64_t i = count * run.count - 1; banks && split.factor && i >= 0; i--)
-            banks[i] =
-                (int32_t)(banks[div_i64(i, run.count)] * split.factor +
-                          mod_i64(run.first + mod_i64(i, run.count) * run.stride, split.factor));
+        for (int64_t i = count - 1; banks && split.factor && i >= 0; i--)
+            list_run(run, split.factor, banks[i] * split.factor, &banks[i * run.count]);
         count *= run.count;
     }
     return count;

@@ -52,15 +52,31 @@ static void wait_for(Dependence on, const int64_t *theirs, int64_t count, int64_
             max_i64(own[event], first_of_grain(&on, theirs[awaited_event(&on, event)]) + on.delay);
 }
 
-/* Moves events later until the first is at `first` or after and none is too close to the last. */
-static void space_out(int64_t first, int64_t gap, int64_t count, int64_t *times) {
-    for (int64_t event = 0; event < count; event++) {
-        times[event] = max_i64(times[event], first);
-        first = times[event] + gap;
+/* Gives each event the first time that is `delay` or more after that in `ready`, and is a gap after
+ * the event before. The two arrays may be one. */
+static void space_out(Task task, const int64_t *ready, int64_t delay, int64_t *own) {
+    int64_t next = max_i64(task.earliest, 0);
+    for (int64_t event = 0; event < task.event_count; event++) {
+        own[event] = max_i64(ready[event] + delay, next);
+        next = own[event] + task.gap;
     }
 }
 
-/* The same for events that are spaced already, so that the first to stay is the last to see. */
+static void start_early(const Task *task, const int64_t *releases, Times times, int64_t *own) {
+    const Dependence *on = task->dependences;
+    if (task->dependence_count == 0 && releases) {
+        space_out(*task, releases, 0, own);
+    } else if (task->dependence_count == 1 && is_in_step(on)) {
+        space_out(*task, times[on->task], on->delay, own);
+    } else {
+        memset(own, 0, (size_t)task->event_count * sizeof *own);
+        for (int k = 0; k < task->dependence_count; k++)
+            wait_for(on[k], times[on[k].task], task->event_count, own);
+        space_out(*task, own, 0, own);
+    }
+}
+
+/* Moves spaced events later until the first is at `first` or after. */
 static void delay_start(int64_t first, int64_t gap, int64_t count, int64_t *times) {
     for (int64_t event = 0; event < count && times[event] < first; event++, first += gap)
         times[event] = first;
@@ -72,13 +88,7 @@ int64_t schedule_asap(const Task *tasks, int task_count, Times releases, int64_t
     for (int i = 0; i < task_count; i++) {
         const Task *task = &tasks[i];
         int64_t *own = times[i], count = task->event_count;
-        if (releases && !task->dependence_count)
-            memcpy(own, releases[i], (size_t)count * sizeof *own);
-        else
-            memset(own, 0, (size_t)count * sizeof *own);
-        for (int k = 0; k < task->dependence_count; k++)
-            wait_for(task->dependences[k], times[task->dependences[k].task], count, own);
-        space_out(task->earliest, task->gap, count, own);
+        start_early(task, releases ? releases[i] : NULL, times, own);
         /* All events fit in a period, so this leaves the last one where it is. */
         if (period)
             delay_start(own[count - 1] + task->gap - period, task->gap, count, own);

@@ -43,11 +43,13 @@ static inline int64_t words_written(Writer *writer, int64_t cycle, int64_t least
     int64_t row = rows_complete(writer, cycle);
     int64_t bank_rows = banks == 1 ? row : ceil_div(row, banks);
     int64_t words = frames * writer->frame_words + bank_rows * row_words;
-    /* A row that is on its way adds less than its own length. */
-    if (words + row_words <= least || row == writer->rows || bank_rows * banks != row)
+    if (row == writer->rows || bank_rows * banks != row)
         return max_i64(words, least);
-    int64_t to_come = ceil_div(writer->steps[row] + writer->delay - cycle, writer->spacing);
-    return max_i64(words + max_i64(row_words - to_come, 0), least);
+    /* The next row is on its way. It is seldom far enough along to be worth a division. */
+    int64_t cycles_left = writer->steps[row] + writer->delay - cycle;
+    if (cycles_left > (Int128)(words + row_words - least - 1) * writer->spacing)
+        return max_i64(words, least);
+    return words + max_i64(row_words - ceil_div(cycles_left, writer->spacing), 0);
 }
 
 /* Words are freed in bursts of one a cycle, so the FIFO is fullest as each burst begins. */

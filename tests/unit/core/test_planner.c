@@ -228,8 +228,24 @@ static void claims_no_proof_that_it_lacks(void **state) {
     assert_true(estimate->folding.lower_bound < estimate->report.total.of[RESOURCE_LUT]);
 }
 
+/* Each lane of the product is one DSP, so the budget alone sets the interval. */
+static void plans_a_row_of_millions(void **state) {
+    enum { LENGTH = 1920 * 1080 * 3, DSPS = 1200 };
+    const Estimate *estimate =
+        estimate_of(*state,
+                    "{'target':{'sku':'U250','budget':{'dsp':%d}},'graph':{'nodes':["
+                    "{'id':'a','op':'input','type':'Q8.8','shape':[%d]},"
+                    "{'id':'b','op':'input','type':'Q8.8','shape':[%d]},"
+                    "{'id':'product','op':'mul','inputs':['a','b'],'type':'Q8.8'},"
+                    "{'id':'y','op':'output','inputs':['product']}]}}",
+                    DSPS, LENGTH, LENGTH);
+    assert_true(estimate->report.fits);
+    assert_int_equal(estimate->report.interval_cycles, LENGTH / DSPS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {JOB_TEST(equals_brute_force_with_each_budget_binding),
-                                       JOB_TEST(claims_no_proof_that_it_lacks)};
+                                       JOB_TEST(claims_no_proof_that_it_lacks),
+                                       JOB_TEST(plans_a_row_of_millions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
