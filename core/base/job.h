@@ -14,6 +14,7 @@ struct QordJob {
     QordError error;     /* the first failure stays */
     int64_t deadline_ms; /* on the monotonic clock; 0 for none */
     const atomic_bool *cancel;
+    int64_t json_item_count; /* put in lists so far; jansson holds them outside the arena */
 };
 
 typedef QordJob Job;

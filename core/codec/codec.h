@@ -39,9 +39,4 @@ static inline Request *read_request(Job *job, json_t *document, const QordSource
                             is_evaluation ? REQUEST_TO_EVALUATE : REQUEST_TO_ESTIMATE);
 }
 
-/* In canonical form. */
-json_t *options_json(Job *job, const Request *request);
-/* A short request, by graph_hash, that gives the same report. */
-json_t *replay_json(Job *job, const Request *request);
-
 #endif

@@ -6,5 +6,7 @@
 #include "explore/pareto.h"
 
 void put_headline(Job *job, json_t *object, const Headline *headline);
+/* Those of the five totals. */
+extern const char *const estimated_keys[RESOURCE_COUNT];
 
 #endif

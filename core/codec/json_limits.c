@@ -1,5 +1,6 @@
 #include "codec/json_limits.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* In values, beyond the one that a comma has counted. */
@@ -22,7 +23,7 @@ static bool place_failure(Job *job, QordText text, const char *at) {
     return false;
 }
 
-bool check_json_limits(Job *job, QordText text) {
+bool check_json_limits(Job *job, QordText text, int64_t most_values) {
     const char *end = text.bytes + text.length;
     int64_t values = 0;
     int depth = 0;
@@ -33,12 +34,13 @@ bool check_json_limits(Job *job, QordText text) {
             job_fail(job, QORD_TOO_LARGE, "JSON nests at most %d deep", JSON_MAX_DEPTH);
             return place_failure(job, text, at);
         }
-        if (values > JSON_MAX_VALUES)
+        if (values > most_values)
             return job_fail(
                 job, QORD_TOO_LARGE,
-                "JSON holds at most %d values, where a string counts as 2, a list as 4 and "
+                "JSON holds at most %" PRId64
+                " values, where a string counts as 2, a list as 4 and "
                 "an object as 6; send large constants as `data`, or without their values",
-                JSON_MAX_VALUES);
+                most_values);
         if (*at == '"')
             at = skip_string(at, end);
     }

@@ -11,7 +11,12 @@ enum {
     JSON_MAX_DEPTH = 512
 };
 
+/* The values that a tree of the job's own making may hold. */
+static inline int64_t json_room(const Job *job) {
+    return (int64_t)(job->arena.limit_bytes / JSON_VALUE_BYTES);
+}
+
 /* Text that is not JSON may pass. */
-bool check_json_limits(Job *job, QordText text);
+bool check_json_limits(Job *job, QordText text, int64_t most_values);
 
 #endif

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "codec/canonical.h"
 #include "codec/quantization.h"
-#include "codec/writer.h"
 #include "ops/op.h"
 #include "precision/infer.h"
 
@@ -134,6 +134,10 @@ bool write_quantization(Job *job, const Request *request, const Quantization *qu
     put(job, reply, "advice", advice_json(job, quantization));
     put(job, reply, "tensors", tensors);
     put(job, reply, "memory_plan", memory_json(job, graph, &quantization->memory));
-    put(job, reply, "graph", graph_json(job, graph));
-    return write_document(job, reply, EXACT_REALS | JSON_COMPACT, json);
+    JsonText out = {{job}, EXACT_REALS | JSON_COMPACT};
+    out_open(&out, NULL, '{');
+    out_fields(&out, reply);
+    out_graph(&out, "graph", graph);
+    out_close(&out, '}');
+    return out_finish(&out, json);
 }

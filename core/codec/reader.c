@@ -20,7 +20,7 @@ QordText without_byte_order_mark(QordText text) {
 
 json_t *read_document(Job *job, const char *bytes, size_t length) {
     QordText text = without_byte_order_mark((QordText){length ? bytes : "", length});
-    if (!check_json_limits(job, text))
+    if (!check_json_limits(job, text, JSON_MAX_VALUES))
         return NULL;
     json_error_t error;
     json_t *document =

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codec/codec.h"
+#include "codec/json_limits.h"
 #include "codec/quantization.h"
 
 static const Place graph_place = {NULL, "graph", 0}, hash_place = {NULL, "graph_hash", 0};
@@ -21,7 +22,10 @@ static json_t *load_stored_graph(Job *job, const Field *field, const QordSource 
     QordStatus status = source->find_graph
                             ? source->find_graph(source->find_graph_context, hash, &json, &length)
                             : QORD_NOT_FOUND;
-    json_t *graph = status == QORD_OK ? json_loadb(json, length, 0, NULL) : NULL;
+    json_t *graph =
+        status == QORD_OK && check_json_limits(job, (QordText){json, length}, json_room(job))
+            ? json_loadb(json, length, 0, NULL)
+            : NULL;
     free(json);
     if (status == QORD_NOT_FOUND) {
         job_refuse(job, &field->place, "%s; send the graph itself",

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "codec/canonical.h"
 #include "codec/codec.h"
 #include "codec/headline.h"
-#include "codec/writer.h"
 
 enum { MOST_PARTS = 1000 };
 enum { ASKED_RATE, ASKED_FAMILY, ASKED_COUNT };

@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "codec/canonical.h"
 #include "codec/codec.h"
 #include "codec/sweep.h"
-#include "codec/writer.h"
 
 static const AttributeSpec keep_spec = {"keep", ATTRIBUTE_CHOICE,
                                         .choices = (const char *const[]){"pareto", "all", NULL}};

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "codec/canonical.h"
 #include "codec/codec.h"
 #include "codec/headline.h"
 #include "codec/sweep.h"
-#include "codec/writer.h"
 
 #define LINE_FORMAT (SHORT_REALS | JSON_COMPACT)
 

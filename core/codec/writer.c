@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "codec/json_limits.h"
+
 static bool refuse_memory(Job *job) {
     return job_fail(job, QORD_INTERNAL, "out of memory while writing JSON");
 }
@@ -12,14 +14,23 @@ void put(Job *job, json_t *object, const char *key, json_t *value) {
         refuse_memory(job);
 }
 
+/* Only lists grow with a request, so counting their items bounds what jansson holds. */
 void push(Job *job, json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) != 0)
+    job->json_item_count += json_is_object(value) ? 6 + 2 * (int64_t)json_object_size(value) : 1;
+    if (job->json_item_count > json_room(job)) {
+        job_fail(job, QORD_TOO_LARGE, "the reply needs more memory than the job's limit of %zu MiB",
+                 job->arena.limit_bytes >> 20);
+        json_decref(value);
+    } else if (json_array_append_new(array, value) != 0)
         refuse_memory(job);
 }
 
+bool number_is_whole(double value) {
+    return value == floor(value) && fabs(value) < 0x1p53;
+}
+
 json_t *number_json(double value) {
-    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value)
-                                                         : json_real(value);
+    return number_is_whole(value) ? json_integer((json_int_t)value) : json_real(value);
 }
 
 json_t *name_json(const char *name_or_null) {
@@ -54,10 +65,14 @@ static int append_bytes(const char *bytes, size_t length, void *text) {
     return job_failed(((Text *)text)->job) ? -1 : 0;
 }
 
-void append_document(Text *text, json_t *document, size_t flags) {
-    if (!job_failed(text->job) && json_dump_callback(document, append_bytes, text, flags) != 0)
+void append_tree(Text *text, json_t *tree, size_t flags) {
+    if (!job_failed(text->job) && json_dump_callback(tree, append_bytes, text, flags) != 0)
         refuse_memory(text->job);
-    json_decref(document);
+    json_decref(tree);
+}
+
+void append_document(Text *text, json_t *document, size_t flags) {
+    append_tree(text, document, flags);
     text_append(text, "\n", 1);
 }
 

@@ -13,6 +13,7 @@ void put(Job *job, json_t *object, const char *key, json_t *value);
 void push(Job *job, json_t *array, json_t *value);
 
 /* A whole number is written without a point. */
+bool number_is_whole(double value);
 json_t *number_json(double value);
 json_t *name_json(const char *name_or_null);
 json_t *shape_json(Job *job, const Shape *shape);
@@ -23,16 +24,11 @@ json_t *amount_json(int resource, int64_t amount);
 /* Adds a field for each resource. */
 void put_resources(Job *job, json_t *object, const Resources *resources);
 
-/* In canonical form. */
-json_t *graph_json(Job *job, const Graph *graph);
-json_t *canonical_node_json(Job *job, const Node *node);
-/* The written types that canonical form leaves out. */
-json_t *forgotten_types_json(Job *job, const Node *node);
-
 /* Enough to give every double back. */
 #define EXACT_REALS JSON_REAL_PRECISION(17)
 #define SHORT_REALS JSON_REAL_PRECISION(12)
-/* Each takes over the document, and ends it with a newline. */
+/* Each takes over the tree. The last two end it with a newline. */
+void append_tree(Text *text, json_t *tree, size_t flags);
 void append_document(Text *text, json_t *document, size_t flags);
 bool write_document(Job *job, json_t *document, size_t flags, QordText *text);
 
