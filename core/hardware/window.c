@@ -68,9 +68,12 @@ int64_t window_awaited_pixel(const Window *window, int64_t step) {
                : min_i64(origin_at(window, place) + span_pixels(window) - 1, last);
 }
 
-int64_t window_oldest_pixel(const Window *window, int64_t step) {
-    int64_t back = min_i64(min_i64(line_jump(window), frame_jump(window)), 0);
-    return origin_at(window, place_at(window, step)) - lag_pixels(window) + back;
+int64_t window_origin(const Window *window, int64_t step) {
+    return origin_at(window, place_at(window, step));
+}
+
+int64_t window_trail_pixels(const Window *window) {
+    return lag_pixels(window) - min_i64(min_i64(line_jump(window), frame_jump(window)), 0);
 }
 
 void window_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes) {

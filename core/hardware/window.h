@@ -35,8 +35,10 @@ bool window_is_padded(const Window *window);
 void window_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes);
 int64_t window_least_words(const Link *link, const Window *window);
 int64_t window_awaited_pixel(const Window *window, int64_t step);
-/* From that step on, the buffers hold on to no earlier pixel. It may be negative. */
-int64_t window_oldest_pixel(const Window *window, int64_t step);
+/* The pixel under a step's top left tap, counted on into the padding. */
+int64_t window_origin(const Window *window, int64_t step);
+/* How far behind the origin the oldest pixel lies that a step, or a later one, may need. */
+int64_t window_trail_pixels(const Window *window);
 
 /* All but the memories. */
 void tally_window(Tally *tally, const Link *link, const Operand *operand);

@@ -52,13 +52,26 @@ static inline int64_t words_written(Writer *writer, int64_t cycle, int64_t least
     return words + max_i64(row_words - ceil_div(cycles_left, writer->spacing), 0);
 }
 
+/* The first step from `step` on at which a row-for-row FIFO may hold more than `words`. It cannot
+ * until the writer has begun the row that is so many words ahead of the reader. */
+static int64_t first_tight_step(const Writer *writer, const int64_t *reader_steps, int64_t step,
+                                int64_t words) {
+    int64_t row_words = writer->link->row_words, ahead = div_i64(words, row_words), row_cycles;
+    if (!multiply_within(row_words - 1, writer->spacing, INT64_MAX / 2, &row_cycles))
+        return step;
+    int64_t lead = writer->delay + row_words - row_cycles;
+    int64_t end = min_i64(writer->rows - ahead, writer->operand->reader->result.rows - 1);
+    while (step < end && writer->steps[step + ahead] + lead > reader_steps[step])
+        step++;
+    return step;
+}
+
 /* Words are freed in bursts of one a cycle, so the FIFO is fullest as each burst begins. */
 static int64_t most_words_held(Writer writer, const int64_t *reader_steps) {
     const Operand *operand = writer.operand;
     int64_t most = writer.link->depth, freed = 0;
     for (int64_t step = 0; step < operand->reader->result.rows; step++) {
-        int64_t done = link_is_row_for_row(operand) ? freed + writer.link->row_words
-                                                    : link_words_freed(writer.link, operand, step);
+        int64_t done = link_words_freed(writer.link, operand, step);
         if (done > freed)
             most =
                 words_written(&writer, reader_steps[step] - (done - freed), most + freed) - freed;
@@ -67,11 +80,26 @@ static int64_t most_words_held(Writer writer, const int64_t *reader_steps) {
     return most;
 }
 
+/* The same, where most steps can be passed over. Depths are powers of two. */
+static int64_t most_words_in_rows(Writer writer, const int64_t *reader_steps) {
+    int64_t most = writer.link->depth, row_words = writer.link->row_words;
+    for (int64_t step = 0; step < writer.operand->reader->result.rows; step++) {
+        int64_t tight = first_tight_step(&writer, reader_steps, step, most);
+        if (tight > step)
+            writer.last_answer = step = tight;
+        int64_t freed = step * row_words;
+        most = words_written(&writer, reader_steps[step] - row_words, most + freed) - freed;
+        most = (int64_t)1 << ceil_log2(most);
+    }
+    return most;
+}
+
 /* Line buffers let go of words only as a window moves on. */
 static int64_t most_words_in_lines(Writer writer, const int64_t *reader_steps) {
-    int64_t most = writer.link->depth;
+    const Window *window = writer.operand->window;
+    int64_t most = writer.link->depth, trail = window_trail_pixels(window);
     for (int64_t step = 0; step < writer.operand->reader->result.rows; step++) {
-        int64_t freed = window_oldest_pixel(writer.operand->window, step) * writer.link->row_words;
+        int64_t freed = (window_origin(window, step) - trail) * writer.link->row_words;
         most = words_written(&writer, reader_steps[step], most + freed) - freed;
     }
     return most;
@@ -101,6 +129,8 @@ bool deepen_fifos(const Design *design, const Fold *folds, Times times, int64_t 
                              ceil_div(rows, link->banks) * link->row_words};
             if (operand->window)
                 link_reserve(link, operand, most_words_in_lines(writer, times[i]));
+            else if (link->depth && link_is_row_for_row(operand))
+                link_reserve(link, operand, most_words_in_rows(writer, times[i]));
             else if (link->depth)
                 link_reserve(link, operand, most_words_held(writer, times[i]));
             else if (operand->access == ACCESS_MERGE)
