@@ -45,6 +45,8 @@ static bool make_comparable(const Checker *checker, const Measure *current, json
     bool has_moved = differs(recorded, current->report, "target_name");
     if (!has_moved && !differs(recorded, current->report, "estimator_version"))
         return true;
+    /* Should the two estimates not fit one deadline, the next try has only the second to make. */
+    store_put_report(checker->store, &current->row);
     Measure again = {0};
     if (!estimate_again(checker, text_of(recorded, "id"), has_moved ? current : NULL, &again))
         return fall_back(checker->job, notes);

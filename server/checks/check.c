@@ -1,7 +1,5 @@
 #include "checks/check.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <time.h>
 
 #include "checks/baseline.h"
@@ -19,17 +17,6 @@ typedef struct {
 static const char *read_text(Job *job, json_t *document, const char *key, const char *fallback) {
     Field field = field_of(document, NULL, key);
     return !field.json && fallback ? fallback : read_name(job, &field);
-}
-
-/* The library's pointers start at the request. */
-static bool point_into_request(Job *job) {
-    char inner[sizeof job->error.pointer];
-    memcpy(inner, job->error.pointer, sizeof inner);
-    int room = (int)(sizeof inner - sizeof "/request");
-    while (strlen(inner) > (size_t)room)
-        *strrchr(inner, '/') = '\0';
-    snprintf(job->error.pointer, sizeof inner, "/request%.*s", room, inner);
-    return false;
 }
 
 static bool read_order(const Checker *checker, json_t *document, Order *order) {
@@ -51,8 +38,10 @@ static bool read_order(const Checker *checker, json_t *document, Order *order) {
     if (!json_is_object(request.json))
         return refuse_field(job, &request, "a body for /estimate");
     order->request = read_request(job, request.json, &checker->source, false);
-    if (!order->request)
-        return point_into_request(job);
+    if (!order->request) {
+        nest_error(job, "request");
+        return false;
+    }
     order->subject.design =
         read_text(job, document, "design", qord_request_key(order->request)->graph_name);
     return !job_failed(job);
@@ -106,7 +95,7 @@ CheckOutcome check_run(const Checker *checker, json_t *document, const char *id)
     if (!read_order(checker, document, &order))
         return outcome;
     if (!measure_request(checker, order.request, &current)) {
-        point_into_request(checker->job);
+        nest_error(checker->job, "request");
         return outcome;
     }
     json_t *check = describe(&order, id, current.report);

@@ -6,7 +6,9 @@
 #include "codec/codec.h"
 #include "codec/writer.h"
 
-static bool is_plain_path(const char *path) {
+#define LFS_POINTER "version https://git-lfs."
+
+bool is_plain_path(const char *path) {
     for (const char *at = path; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\\')
             return false;
@@ -100,6 +102,10 @@ static void merge(Job *job, json_t *into, const char *key, const json_t *manifes
 }
 
 json_t *manifest_check(Job *job, const json_t *manifest, const json_t *design, QordText file) {
+    if (strncmp(file.bytes, LFS_POINTER, strlen(LFS_POINTER)) == 0) {
+        job_refuse(job, NULL, "this is a Git LFS pointer, and not the design itself");
+        return NULL;
+    }
     QordParameter format = {"format", format_of_path(text_of(design, "file"))};
     json_t *request =
         read_body(job, &(QordSource){file.bytes, file.length, &format, format.value != NULL}, true);

@@ -16,6 +16,9 @@ bool manifest_verify(Job *job, json_t *manifest);
  * NULL with a failure in the job. */
 json_t *manifest_check(Job *job, const json_t *manifest, const json_t *design, QordText file);
 
+/* Relative, with no way out of its folder. */
+bool is_plain_path(const char *path);
+
 /* The `format` that a file's extension stands for; NULL for JSON. */
 const char *format_of_path(const char *path);
 /* An error in a file, as a string that names the place. NULL if the path is not UTF-8. */

@@ -8,7 +8,7 @@
 #include "cli/local.h"
 #include "codec/codec.h"
 #include "codec/writer.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* The body's fields of the same names. */
 static const QordParameterHelp field_flags[] = {

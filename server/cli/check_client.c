@@ -6,7 +6,7 @@
 
 #include "checks/url.h"
 #include "codec/writer.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 #define TOKEN_VARIABLE "QORD_TOKEN"
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <time.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 enum { MOST_REDIRECTS = 3, CONNECT_TIMEOUT_MS = 20000, CANCEL_POLL_MS = 50 };
 

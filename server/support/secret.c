@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "codec/reader.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 static bool take(QordText text, const char *origin, char secret[SECRET_SIZE]) {
     bool is_sound = text.length < SECRET_SIZE;

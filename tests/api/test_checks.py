@@ -220,12 +220,18 @@ class Durability(CheckTest):
         for reply in replies:
             self.assertEqual(daemon.get(f"/checks/{reply.json['id']}").body, reply.body)
 
-    def test_a_cached_report_is_taken_out_of_eviction(self):
-        report = self.daemon.estimate(lanes(10)).json
-        self.daemon.estimate(lanes(11))
-        self.check({"graph_hash": report["graph_hash"], "target": "ZU3EG"})
-        self.assertEqual(self.daemon.sql("SELECT id FROM reports WHERE used_at_us IS NULL"),
-                         [(report["id"],)])
+    def test_eviction_spares_all_that_a_check_refers_to(self):
+        cached, unchecked = (self.daemon.estimate(lanes(count)).json for count in (10, 11))
+        first = self.check({"graph_hash": cached["graph_hash"], "target": "ZU3EG"}, "main")
+        second = self.check(lanes(12, "PYNQ-Z2"))
+        self.daemon.stop()
+        daemon = self.start("--max-stored-bytes", 1)
+        daemon.estimate(lanes(13))
+        self.assertEqual(daemon.get(f"/reports/{unchecked['id']}").status, 404)
+        for check in first, second:
+            self.assertEqual(daemon.get(f"/checks/{check['id']}").json, check)
+        for item in first, second, second["baseline"]:
+            self.assertEqual(daemon.get(f"/reports/{item['report_id']}/sv").status, 200)
 
     def test_one_that_cannot_be_stored_has_no_verdict_and_leaves_nothing(self):
         self.daemon.sql("CREATE TRIGGER full BEFORE INSERT ON checks"
