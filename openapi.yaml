@@ -478,6 +478,62 @@ paths:
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /webhooks/github:
+    post:
+      operationId: receiveGitHubEvent
+      summary: Check the commit of a GitHub push or pull request
+      description: The event is stored and answered. Its checks and its commit status come later.
+      security: []
+      parameters:
+        - {name: X-Hub-Signature-256, in: header, required: true, schema: {type: string}}
+        - {name: X-GitHub-Event, in: header, required: true, schema: {type: string}}
+        - {name: X-GitHub-Delivery, in: header, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+          application/x-www-form-urlencoded:
+            schema: {type: object, required: [payload], properties: {payload: {type: string}}}
+      responses: &webhook-responses
+        '200':
+          description: A repeat, or an event that calls for no check.
+          content: &receipt
+            application/json:
+              schema: {$ref: schema/webhook-receipt.json}
+        '202':
+          description: The event is on the disk.
+          content: *receipt
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '403':
+          description: The signature or token is wrong, or the daemon has no secret for this forge.
+          content:
+            application/problem+json:
+              schema: {$ref: schema/problem.json}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /webhooks/gitlab:
+    post:
+      operationId: receiveGitLabEvent
+      summary: Check the commit of a GitLab push or merge request
+      description: As for GitHub. It takes the secret token, or a signature by the signing token.
+      security: []
+      parameters:
+        - {name: X-Gitlab-Token, in: header, schema: {type: string}}
+        - {name: webhook-id, in: header, schema: {type: string}}
+        - {name: webhook-timestamp, in: header, schema: {type: string}}
+        - {name: webhook-signature, in: header, schema: {type: string}}
+        - {name: Idempotency-Key, in: header, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+      responses: *webhook-responses
+
   /targets:
     get:
       operationId: listTargets

@@ -2,9 +2,12 @@
 
 #include <stdlib.h>
 
+#include "forge/webhooks.h"
 #include "store/eviction.h"
 #include "support/clock.h"
 #include "support/log.h"
+
+enum { URGENT_QUEUE_LENGTH = 256 };
 
 bool services_open(Services *services, const Settings *settings) {
     *services = (Services){settings, store_open(settings->db)};
@@ -13,28 +16,33 @@ bool services_open(Services *services, const Settings *settings) {
     store_limit_cache(services->store, settings->max_stored_bytes);
     size_t workers = (size_t)settings->workers;
     services->pool = pool_new(workers, (size_t)settings->queue_length, POOL_IN_FOREGROUND);
+    services->urgent_pool = pool_new(1, URGENT_QUEUE_LENGTH, POOL_IN_FOREGROUND);
     services->sweeper = sweeper_new(workers, (size_t)settings->max_sweeps,
                                     settings_job_limits(settings), services->store);
     services->traffic = calloc(1, sizeof *services->traffic);
-    if (!services->pool || !services->sweeper || !services->traffic) {
+    if (!services->pool || !services->urgent_pool || !services->sweeper || !services->traffic) {
         log_error("cannot start: the system is short of memory or threads");
         return false;
     }
     /* The silence before a request counts too, and that has a limit of its own. */
     connections_init(&services->traffic->connections,
                      1000 * settings->idle_timeout_s + settings->upload_timeout_ms);
-    return true;
+    services->webhooks = webhooks_start(settings, services->store);
+    return services->webhooks != NULL;
 }
 
 /* The pool first, since its jobs start sweeps. */
 void services_stop(Services *services) {
     int64_t grace_ms = services->settings->stop_grace_ms, deadline_ms = clock_now_ms() + grace_ms;
+    pool_stop(services->urgent_pool, grace_ms);
     pool_stop(services->pool, grace_ms);
     sweeper_stop(services->sweeper, deadline_ms);
 }
 
 void services_close(Services *services) {
     pool_free(services->pool);
+    pool_free(services->urgent_pool);
+    webhooks_stop(services->webhooks);
     sweeper_free(services->sweeper);
     store_close(services->store);
     free(services->traffic);

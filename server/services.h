@@ -11,7 +11,9 @@ typedef struct {
     const Settings *settings;
     Store *store;
     Pool *pool;
+    Pool *urgent_pool;
     Sweeper *sweeper;
+    struct Webhooks *webhooks;
     Traffic *traffic; /* for instant routes only */
 } Services;
 

@@ -6,6 +6,10 @@
 
 #define SETTINGS_DEFAULT_DB "qord.db"
 
+typedef struct {
+    const char *secret_file, *token_file, *api_url;
+} ForgeSettings;
+
 /* A text that was not given is NULL. */
 typedef struct {
     const char *listen;
@@ -28,6 +32,11 @@ typedef struct {
     int64_t upload_timeout_ms;
     int64_t idle_timeout_s;
     int64_t stop_grace_ms;
+    const char *public_url;
+    ForgeSettings github, gitlab;
+    int64_t forge_timeout_ms;
+    int64_t forge_retry_ms;
+    int64_t max_waiting_events;
 } Settings;
 
 typedef struct {

@@ -93,8 +93,10 @@ static Flight *start_flight(Dispatcher *dispatcher, Ticket *ticket) {
         ticket->reply = &reply_out_of_memory;
         return NULL;
     }
+    const Services *services = dispatcher->services;
     PoolAdmission admission =
-        pool_submit(dispatcher->services->pool, (PoolTask){run_flight, finish_flight, flight});
+        pool_submit(ticket->route->is_urgent ? services->urgent_pool : services->pool,
+                    (PoolTask){run_flight, finish_flight, flight});
     if (admission == POOL_ACCEPTED)
         return flight;
     tdelete(flight, &dispatcher->flights, cache_key_compare);

@@ -44,6 +44,7 @@ typedef struct {
     bool is_instant; /* runs on the HTTP thread, so it must not parse, wait or use the store */
     bool is_live;    /* its answer changes, so no two requests share one; it has parameters */
     bool is_public;  /* needs no token */
+    bool is_urgent; /* short, and has a worker of its own, so that it never waits for an estimate */
     bool takes_large_bodies; /* LARGE_BODY_FACTOR times the usual limit */
 } Route;
 
@@ -58,8 +59,9 @@ const Route *route_find(const char *method, const char *path, char capture[ROUTE
                         const Reply **refusal);
 
 Handler handle_bundle, handle_check, handle_checks, handle_estimate, handle_evaluate, handle_graph,
-    handle_health, handle_hls, handle_import, handle_link, handle_metrics, handle_new_check,
-    handle_openapi, handle_projects, handle_quantize, handle_readiness, handle_report,
-    handle_reports, handle_schema, handle_smallest, handle_sv, handle_sweep, handle_targets;
+    handle_github, handle_gitlab, handle_health, handle_hls, handle_import, handle_link,
+    handle_metrics, handle_new_check, handle_openapi, handle_projects, handle_quantize,
+    handle_readiness, handle_report, handle_reports, handle_schema, handle_smallest, handle_sv,
+    handle_sweep, handle_targets;
 
 #endif

@@ -77,6 +77,9 @@ class Served(DaemonTest):
                   "/link": {"target": "U280", "units": [{"name": "a", "ports": [{"name": "in"}]}]},
                   "/import": designs.SC_EXAMPLE.read_bytes()}
         for method, pattern in contract.OPERATIONS:
+            if pattern.startswith("/webhooks/"):  # this daemon has no secret
+                self.assertEqual(self.daemon.post(pattern, {}).status, 403)
+                continue
             with self.subTest(pattern):
                 names["id"] = (kernel.json if pattern.endswith(".cpp") else report)["id"]
                 if pattern == "/checks/{id}":

@@ -1,0 +1,40 @@
+/* All that differs between forges. Each is one file, and one row of the table in webhooks.c. */
+#ifndef QORD_FORGE_FORGE_H
+#define QORD_FORGE_FORGE_H
+
+#include <jansson.h>
+
+#include "checks/url.h"
+#include "routes/route.h"
+#include "store/events.h"
+
+/* What a commit's status is called on the forge. */
+#define STATUS_NAME "qord"
+
+/* From the best to the worst. */
+typedef enum { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR } Verdict;
+
+typedef struct {
+    Verdict verdict;
+    const char *description;
+    const char *url; /* may be NULL */
+} CommitStatus;
+
+typedef struct {
+    const char *name;            /* in routes and settings */
+    const char *delivery_header; /* its value is the same when an event is sent again */
+    const char *file_media_type;
+    /* In constant time. */
+    bool (*is_authentic)(const Request *request, const char *secret);
+    /* Fills in the event from `repository` on, with text that lives as long as the payload and the
+     * job. Returns why the payload calls for no check, or NULL. May leave a failure in the job. */
+    const char *(*read_event)(Job *job, const Request *request, json_t *payload, Event *event);
+    /* Each appends to the address of the API. */
+    void (*spell_file_url)(Text *url, const Event *event, const char *path);
+    void (*spell_status_url)(Text *url, const Event *event);
+    json_t *(*status_json)(const Event *event, const CommitStatus *status);
+} Forge;
+
+extern const Forge forge_github, forge_gitlab;
+
+#endif
