@@ -127,7 +127,7 @@ static void put_totals(Job *job, json_t *object, const System *system, const Sam
 bool write_link(QordLink *link, QordText *json) {
     System *system = &link->system;
     Job *job = system->job;
-    QordText config;
+    CompletedConfig config;
     if (!config_write(system, &config))
         return false;
     json_t *findings = json_array(), *units = json_array(), *slrs = json_array(),
@@ -156,6 +156,9 @@ bool write_link(QordLink *link, QordText *json) {
         counts_json(system), "units", units, "slrs", slrs, "crossings", crossings, "ports", ports);
     put_totals(job, object, system, link->sampling);
     put(job, object, "advice", advice);
-    put(job, object, "config", json_stringn(config.bytes, config.length));
+    put(job, object, "config", json_stringn(config.text.bytes, config.text.length));
+    put(job, object, "added_lines",
+        json_pack("{s:I, s:I}", "first", (json_int_t)config.first_added_line, "count",
+                  (json_int_t)config.added_line_count));
     return write_document(job, object, SHORT_REALS, json);
 }

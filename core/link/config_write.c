@@ -52,7 +52,15 @@ static void write_additions(const System *system, Text *text, const char *newlin
     }
 }
 
-bool config_write(const System *system, QordText *finished) {
+/* A line ends with LF, CR LF or CR. The last may end with the text. */
+static int64_t count_lines(const char *bytes, size_t length) {
+    int64_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += i + 1 == length || bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n');
+    return count;
+}
+
+bool config_write(const System *system, CompletedConfig *completed) {
     const QordText *config = &system->config;
     const char *newline = strstr(config->bytes, "\r\n") ? "\r\n" : "\n";
     size_t at = system->insert_at;
@@ -65,6 +73,9 @@ bool config_write(const System *system, QordText *finished) {
             text_print(&text, "[connectivity]%s", newline);
         text_append(&text, additions.bytes, additions.length);
     }
+    int64_t lines_before = count_lines(config->bytes, at);
+    completed->first_added_line = lines_before + 1;
+    completed->added_line_count = count_lines(text.bytes, text.length) - lines_before;
     text_append(&text, config->bytes + at, config->length - at);
-    return text_finish(&text, finished);
+    return text_finish(&text, &completed->text);
 }

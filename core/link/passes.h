@@ -19,7 +19,12 @@ bool bandwidth_predict(System *system);
 bool check_memories(System *system);
 bool check_floorplan(System *system);
 
+typedef struct {
+    QordText text;
+    int64_t first_added_line, added_line_count; /* the first line is 1 */
+} CompletedConfig;
+
 /* The config as it was, with lines for all that it lacked. */
-bool config_write(const System *system, QordText *text);
+bool config_write(const System *system, CompletedConfig *completed);
 
 #endif

@@ -26,6 +26,15 @@ class Reports(LinkTest):
         ids = {self.check(CONFIG, query)["id"] for query in queries}
         self.assertEqual(len(ids | {self.check(CONFIG + b"# more\n")["id"]}), 5)
 
+    def test_without_the_added_lines_the_config_is_as_it_was_given(self):
+        for text in "[connectivity]\nnk=k:2\n\n[vivado]\n", "[connectivity]\nnk=k:2", "# none\n", "":
+            for given in text, text.replace("\n", "\r\n"), text.replace("\n", "\r"):
+                report = self.link(config=given, units=[{"name": "k_1", "kernel": "k"}])
+                lines, added = report["config"].splitlines(), report["added_lines"]
+                self.assertGreater(added["count"], 0)
+                del lines[added["first"] - 1:added["first"] - 1 + added["count"]]
+                self.assertEqual(lines, given.splitlines())
+
     def test_it_has_no_systemverilog(self):
         reply = self.daemon.get(f"/reports/{self.check(CONFIG)['id']}/sv")
         self.assertEqual(reply.status, 422)
