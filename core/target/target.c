@@ -134,3 +134,10 @@ const char *target_nearest_name(const char *name) {
     }
     return nearest.name;
 }
+
+const char *qord_target_sku(QordJob *job, const char *name) {
+    Target target;
+    if (!target_find(job, name, &target))
+        return NULL;
+    return target.sku ? target.sku : name;
+}

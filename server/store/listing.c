@@ -1,22 +1,228 @@
+/* A page is a merge of ranges of one index, each already in order, and of the few reports that are
+ * too new to be indexed; see migrations/0004_report_indexes.sql. The index is named here, since
+ * SQLite's planner cannot know how many reports a filter matches. Only this file's own strings go
+ * into the SQL: the user's are parameters. */
 #include "store/listing.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "store/sql.h"
 
-/* A page of reports as JSON. It reads one row more than it gives, to know whether another follows.
- */
-#define LIST_SQL(filter)                                                                           \
-    ("WITH found AS (SELECT number, id, kind, graph_hash, sku, graph_name, created_at"             \
-     "               FROM reports WHERE number < CAST(?1 AS INTEGER)" filter                       \
-     "               ORDER BY number DESC LIMIT ?2 + 1),"                                          \
-     "     page AS (SELECT * FROM found ORDER BY number DESC LIMIT ?2 + 0)"                        \
-     " SELECT json_object('reports', json_group_array(json_object('id', id, 'kind', kind,"         \
-     "   'graph_hash', graph_hash, 'sku', sku, 'graph_name', graph_name, 'created_at',"            \
-     "   strftime('%Y-%m-%dT%H:%M:%SZ', created_at, 'unixepoch'))), 'next_cursor',"                \
-     "   iif((SELECT count(*) FROM found) > ?2 + 0, CAST(min(number) AS TEXT), NULL)) FROM page")
+/* In rows read. Sorting M matches reads M, and picking a page of 100 out of the order of 100,000
+ * reports reads about 100 * 100,000 / M. The two meet here. */
+enum { FIRST_ALLOWANCE = 3000 };
 
-bool store_list_reports(Store *store, const ReportPage *page, Buffer *json) {
-    const Value *values = SQL_VALUES(SQL_TEXT(page->cursor), SQL_TEXT(page->limit),
-                                     page->kind ? SQL_TEXT(page->kind) : (Value){VALUE_END});
-    const char *sql = page->kind ? LIST_SQL(" AND kind = ?3") : LIST_SQL("");
-    return store_read(store, (Query){sql, values, json, 1}) == QORD_OK;
+/* A statement's parameters: the matches, then these. The last is in every statement. */
+#define SINCE "?4"
+#define UNTIL "?5"
+#define CURSOR_KEY "CAST(?6 AS NUMERIC)"
+#define CURSOR_NUMBER "?7"
+#define LIMIT "?8"
+
+const ReportOrder report_orders[] = {
+    {"created_at", "created_at"},
+    {"lut_estimated", "lut"},
+    {"ff_estimated", "ff"},
+    {"dsp_estimated", "dsp"},
+    {"bram_36k_estimated", "bram_36k"},
+    {"uram_estimated", "uram"},
+    {"latency_cycles", "latency_cycles"},
+    {"interval_cycles", "interval_cycles"},
+    {0},
+};
+const char *const report_kinds[] = {"estimate", "link", "sweep", "explore", NULL};
+
+static const char *const match_columns[MATCH_COUNT] = {"graph_hash", "graph_name", "sku"};
+
+static bool is_by_time(const ReportQuery *query) {
+    return query->order == report_orders;
+}
+
+static const char *direction(const ReportQuery *query) {
+    return query->is_descending ? "DESC" : "ASC";
+}
+
+/* With a cursor, the bound of time that lies behind it must not be where the search starts. */
+static void write_filters(sqlite3_str *sql, const ReportQuery *query) {
+    bool resumes = query->cursor_key && is_by_time(query);
+    for (int i = 0; i < MATCH_COUNT; i++)
+        if (query->matches[i])
+            sqlite3_str_appendf(sql, " AND %s = ?%d", match_columns[i], i + 1);
+    if (query->since > INT64_MIN)
+        sqlite3_str_appendf(sql, " AND %screated_at >= " SINCE,
+                            resumes && !query->is_descending ? "+" : "");
+    if (query->until < INT64_MAX)
+        sqlite3_str_appendf(sql, " AND %screated_at < " UNTIL,
+                            resumes && query->is_descending ? "+" : "");
+}
+
+static void start_range(sqlite3_str *sql, const ReportQuery *query, const char *index,
+                        const char *kind, const char *fits) {
+    sqlite3_str_appendf(sql,
+                        " UNION ALL SELECT %s, number FROM listed_reports INDEXED BY listed_by_%s"
+                        " WHERE kind = %Q AND fits IS %s",
+                        query->order->column, index, kind, fits);
+    write_filters(sql, query);
+}
+
+/* The cursor's ties are a range of their own: SQLite does not seek by a pair that ends in a rowid,
+ * and would walk through all reports with, say, no URAM. */
+static void write_run(sqlite3_str *sql, const ReportQuery *query, const char *index,
+                      const char *kind, const char *fits) {
+    const char *key = query->order->column;
+    char beyond = query->is_descending ? '<' : '>';
+    start_range(sql, query, index, kind, fits);
+    if (!query->cursor_key)
+        return;
+    sqlite3_str_appendf(sql, " AND %s = " CURSOR_KEY " AND number %c " CURSOR_NUMBER, key, beyond);
+    start_range(sql, query, index, kind, fits);
+    sqlite3_str_appendf(sql, " AND %s %c " CURSOR_KEY, key, beyond);
+}
+
+/* Only an estimate has a verdict and figures. */
+static void write_runs(sqlite3_str *sql, const ReportQuery *query, const char *index) {
+    for (const char *const *kind = report_kinds; *kind; kind++) {
+        bool is_estimate = kind == report_kinds;
+        if (query->kind && strcmp(query->kind, *kind) != 0)
+            continue;
+        if (is_estimate && query->fit != FIT_NO)
+            write_run(sql, query, index, *kind, "1");
+        if (is_estimate && query->fit != FIT_YES)
+            write_run(sql, query, index, *kind, "0");
+        if (!is_estimate && query->fit == FIT_ANY && is_by_time(query))
+            write_run(sql, query, index, *kind, "NULL");
+    }
+}
+
+static void write_unlisted(sqlite3_str *sql, const ReportQuery *query) {
+    const char *key = query->order->column;
+    sqlite3_str_appendf(sql, "SELECT %s, number FROM unlisted_reports WHERE %s NOT NULL", key, key);
+    for (const char *const *kind = report_kinds; query->kind && *kind; kind++)
+        if (strcmp(query->kind, *kind) != 0)
+            sqlite3_str_appendf(sql, " AND kind != %Q", *kind);
+    if (query->fit != FIT_ANY)
+        sqlite3_str_appendf(sql, " AND fits = %d", query->fit == FIT_YES);
+    write_filters(sql, query);
+    if (query->cursor_key)
+        sqlite3_str_appendf(sql, " AND (%s, number) %c (" CURSOR_KEY ", " CURSOR_NUMBER ")", key,
+                            query->is_descending ? '<' : '>');
+}
+
+/* Frees `sql`. */
+static bool run(Store *store, sqlite3_str *sql, const ReportQuery *query, Buffer *answer) {
+    char *text = sqlite3_str_finish(sql);
+    const Value *values = SQL_VALUES(SQL_TEXT(query->matches[0]), SQL_TEXT(query->matches[1]),
+                                     SQL_TEXT(query->matches[2]), SQL_INTEGER(query->since),
+                                     SQL_INTEGER(query->until), SQL_TEXT(query->cursor_key),
+                                     SQL_INTEGER(query->cursor_number), SQL_INTEGER(query->limit));
+    bool is_read =
+        text && store_read(store, (Query){text, values, answer, 1, .is_made = true}) == QORD_OK;
+    sqlite3_free(text);
+    return is_read;
+}
+
+/* A failure gives 0, and is left for the page's own statement to meet again. */
+static int64_t run_count(Store *store, sqlite3_str *sql, const ReportQuery *query) {
+    Buffer answer = {0};
+    run(store, sql, query, &answer);
+    int64_t count = strtoll(buffer_text(&answer).bytes, NULL, 10);
+    buffer_free(&answer);
+    return count;
+}
+
+static const char *index_of(int match) {
+    return match < MATCH_COUNT ? match_columns[match] : "time";
+}
+
+/* How many entries of a filter's index the query could visit, up to `most`. */
+static int64_t count_entries(Store *store, const ReportQuery *query, int match, int64_t most) {
+    ReportQuery alone = {.kind = is_by_time(query) ? query->kind : report_kinds[0],
+                         .fit = query->fit,
+                         .since = query->since,
+                         .until = query->until,
+                         .order = report_orders,
+                         .limit = most};
+    if (match < MATCH_COUNT)
+        alone.matches[match] = query->matches[match];
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, "SELECT count(*) FROM (SELECT 0, 0 WHERE 0");
+    write_runs(sql, &alone, index_of(match));
+    sqlite3_str_appendall(sql, " LIMIT " LIMIT ")");
+    return run_count(store, sql, &alone);
+}
+
+/* Whether the next `most` reports in a figure's order hold enough that pass the filters. */
+static bool order_fills_page(Store *store, const ReportQuery *query, int64_t most) {
+    ReportQuery unfiltered = *query;
+    memset(unfiltered.matches, 0, sizeof unfiltered.matches);
+    unfiltered.since = INT64_MIN;
+    unfiltered.until = INT64_MAX;
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, "SELECT count(*) FROM (SELECT 0 FROM (SELECT 0, 0 number WHERE 0");
+    write_runs(sql, &unfiltered, query->order->column);
+    sqlite3_str_appendf(sql,
+                        " ORDER BY 1 %s, 2 %s LIMIT %lld)"
+                        " CROSS JOIN listed_reports USING (number) WHERE 1",
+                        direction(query), direction(query), (long long)most);
+    write_filters(sql, query);
+    sqlite3_str_appendall(sql, " LIMIT " LIMIT " + 1)");
+    return run_count(store, sql, query) > query->limit;
+}
+
+/* A filter's index is in order of time. To order by a figure, either all of a filter's matches are
+ * sorted, or the figure's index is read until a page has passed the filters. Each way is tried with
+ * a growing allowance, so the cost stays within a small factor of the cheaper one's. */
+static const char *choose_index(Store *store, const ReportQuery *query) {
+    int filters[MATCH_COUNT], count = 0;
+    for (int i = 0; i < MATCH_COUNT; i++)
+        if (query->matches[i])
+            filters[count++] = i;
+    if (count == 0 && (is_by_time(query) || query->since > INT64_MIN || query->until < INT64_MAX))
+        filters[count++] = MATCH_COUNT;
+    if (count == 0)
+        return query->order->column;
+    if (count == 1 && is_by_time(query))
+        return index_of(filters[0]);
+
+    for (int64_t allowance = FIRST_ALLOWANCE;; allowance *= 4) {
+        int64_t fewest = allowance;
+        int best = filters[0];
+        for (int i = 0; i < count; i++) {
+            int64_t entries = count_entries(store, query, filters[i], fewest);
+            best = entries < fewest ? filters[i] : best;
+            fewest = entries < fewest ? entries : fewest;
+        }
+        if (fewest < allowance || is_by_time(query))
+            return index_of(best);
+        if (order_fills_page(store, query, allowance))
+            return query->order->column;
+    }
+}
+
+/* It finds one row more than it gives, to know whether another page follows. */
+bool store_list_reports(Store *store, const ReportQuery *query, Buffer *json) {
+    const char *way = direction(query);
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(sql, "WITH found (key, number) AS MATERIALIZED (");
+    write_unlisted(sql, query);
+    write_runs(sql, query, choose_index(store, query));
+    sqlite3_str_appendf(
+        sql,
+        " ORDER BY 1 %s, 2 %s LIMIT " LIMIT " + 1),"
+        " ranked AS NOT MATERIALIZED (SELECT * FROM found ORDER BY key %s, number %s)"
+        " SELECT json_object('reports', json_group_array(json_object("
+        "   'id', id, 'kind', kind, 'graph_hash', graph_hash, 'sku', sku, 'graph_name', graph_name,"
+        "   'created_at', strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', created_at, 'unixepoch'),"
+        "   'fits', json(CASE fits WHEN 1 THEN 'true' WHEN 0 THEN 'false' END),"
+        "   'lut_estimated', lut, 'ff_estimated', ff, 'dsp_estimated', dsp,"
+        "   'bram_36k_estimated', iif(bram_36k = round(bram_36k), CAST(bram_36k AS INT), bram_36k),"
+        "   'uram_estimated', uram, 'latency_cycles', latency_cycles,"
+        "   'interval_cycles', interval_cycles)),"
+        " 'next_cursor', (SELECT '%s%s~' || key || '~' || number FROM ranked"
+        "   WHERE (SELECT count(*) FROM found) > " LIMIT " LIMIT 1 OFFSET " LIMIT " - 1))"
+        " FROM (SELECT number FROM ranked LIMIT " LIMIT ") CROSS JOIN reports USING (number)",
+        way, way, way, way, query->is_descending ? "-" : "", query->order->field);
+    return run(store, sql, query, json);
 }

@@ -1,17 +1,36 @@
-/* Pages of the list of reports. */
+/* Pages of the list of reports. docs/queries.md says what each query costs. */
 #ifndef QORD_STORE_LISTING_H
 #define QORD_STORE_LISTING_H
 
 #include "store/store.h"
 
-/* The numbers are in decimal. */
 typedef struct {
-    const char *kind;   /* NULL for all */
-    const char *cursor; /* only older reports than this are listed */
-    const char *limit;
-} ReportPage;
+    const char *field; /* of a row of the list */
+    const char *column;
+} ReportOrder;
 
-/* Appends the page, the newest first. */
-bool store_list_reports(Store *store, const ReportPage *page, Buffer *json);
+/* Time first, then an estimate's figures. Ends with a NULL field. */
+extern const ReportOrder report_orders[];
+/* Ends with NULL. */
+extern const char *const report_kinds[];
+
+/* From the one that usually matches the fewest reports. */
+enum { MATCH_GRAPH_HASH, MATCH_GRAPH_NAME, MATCH_SKU, MATCH_COUNT };
+
+typedef struct {
+    const char *matches[MATCH_COUNT]; /* each NULL for any */
+    const char *kind;                 /* NULL for any */
+    enum { FIT_ANY, FIT_NO, FIT_YES } fit;
+    int64_t since, until; /* seconds since 1970; INT64_MIN and INT64_MAX for no bound */
+    const ReportOrder *order;
+    bool is_descending;
+    /* The last row of the page before: its value in the order, in decimal, and its number. */
+    const char *cursor_key; /* NULL for the first page */
+    int64_t cursor_number;
+    int64_t limit;
+} ReportQuery;
+
+/* Appends the page. Its `next_cursor` is "[-]FIELD~KEY~NUMBER". */
+bool store_list_reports(Store *store, const ReportQuery *query, Buffer *json);
 
 #endif
