@@ -264,14 +264,30 @@ paths:
   /reports:
     get:
       operationId: listReports
-      summary: Earlier reports, the newest first
+      summary: Earlier reports, filtered and sorted
       parameters:
-        - {name: kind, in: query, schema: {enum: [estimate, link]}}
+        - {name: target, in: query, schema: {type: string, minLength: 1}, description: 'A SKU, part or board.'}
+        - {name: graph_name, in: query, schema: {type: string, minLength: 1}}
+        - {name: graph_hash, in: query, schema: {$ref: 'schema/common.json#/$defs/hash'}}
+        - {name: kind, in: query, schema: {enum: [estimate, link, sweep, explore]}}
+        - {name: fits, in: query, schema: {type: boolean}, description: Lists only estimates.}
+        - name: since
+          in: query
+          description: Inclusive. A date is its first moment in UTC.
+          schema: &moment {type: string, anyOf: [{format: date-time}, {format: date}]}
+        - {name: until, in: query, description: Exclusive., schema: *moment}
+        - name: sort
+          in: query
+          description: A row's field, after a `-` for the largest first. A figure lists only estimates.
+          schema:
+            type: string
+            pattern: '^-?(created_at|(lut|ff|dsp|bram_36k|uram)_estimated|(latency|interval)_cycles)$'
+            default: -created_at
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
         - name: cursor
           in: query
-          description: The `next_cursor` of the page before.
-          schema: {type: string, pattern: '^[0-9]{1,18}$'}
+          description: The `next_cursor` of the page before, with the same `sort`.
+          schema: {type: string}
       responses:
         '200':
           description: One page. It is never cached.
@@ -305,6 +321,29 @@ paths:
                     - $ref: 'schema/sweep-line.json#/$defs/summary'
                 else: {$ref: schema/report.json}
         '404': {$ref: '#/components/responses/NotFound'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /reports/{id}/diff:
+    get:
+      operationId: getDiff
+      summary: How an estimate differs from another, in all and node by node
+      parameters:
+        - $ref: '#/components/parameters/ReportId'
+        - name: against
+          in: query
+          required: true
+          description: The report that counts as `before`.
+          schema: {$ref: 'schema/common.json#/$defs/report_id'}
+      responses:
+        '200':
+          description: The differences.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/report-diff.json}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -609,6 +648,40 @@ paths:
           content:
             application/schema+json:
               schema: {type: object}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /:
+    get:
+      operationId: getDashboard
+      summary: The dashboard
+      responses:
+        '200':
+          description: The page.
+          headers: &policy-header
+            Content-Security-Policy: {required: true, schema: {type: string}}
+          content:
+            text/html: {}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /dashboard/{name}:
+    get:
+      operationId: getDashboardFile
+      summary: A file of the dashboard, or an example that it offers
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}, example: main.js}
+      responses:
+        '200':
+          description: The file. The names may change with any release.
+          headers: *policy-header
+          content:
+            text/html: {}
+            text/javascript: {}
+            text/css: {}
+            text/plain: {}
+            image/svg+xml: {}
+            application/json: {schema: {type: object}}
+            application/octet-stream: {}
         '404': {$ref: '#/components/responses/NotFound'}
         '503': {$ref: '#/components/responses/Unavailable'}
 

@@ -200,5 +200,10 @@ bool qord_write_link_report(QordLink *link, QordText *json);
 
 /* Lists every known part and board. */
 bool qord_write_targets(QordJob *job, QordText *json);
+/* The `sku` in the key of an estimate for this target. An unlisted part is its own. */
+const char *qord_target_sku(QordJob *job, const char *name);
+
+/* What differs between two estimates' reports, in all and node by node. */
+bool qord_write_diff(QordJob *job, QordText before, QordText after, QordText *json);
 
 #endif

@@ -6,9 +6,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 declare -A packages_for=(
     [build]="build-essential cmake ninja-build pkg-config libmicrohttpd-dev libjansson-dev
              libsqlite3-dev nettle-dev libgmp-dev libunistring-dev libarchive-dev libisl-dev
-             libprotobuf-c-dev protobuf-c-compiler libonnx-dev libcsv-dev libcurl4-gnutls-dev curl"
+             libprotobuf-c-dev protobuf-c-compiler libonnx-dev libcsv-dev libcurl4-gnutls-dev curl
+             libjs-chart.js"
     [tests]="libcmocka-dev verilator yosys tcl ccache python3-jsonschema python3-yaml
-             python3-numpy python3-onnx libonnx-testdata"
+             python3-numpy python3-onnx libonnx-testdata python3-selenium chromium chromium-driver"
     [bench]="wrk"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy"
 )

@@ -3,6 +3,8 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.66)
 find_package(Threads REQUIRED)
+find_path(CHART_JS_DIR chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+          DOC "The folder of Chart.js 3's chart.min.js (Debian: libjs-chart.js)")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
@@ -10,6 +12,11 @@ list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
 add_library(qord_server STATIC ${sources})
 qord_embed(qord_server migration_files "${PROJECT_SOURCE_DIR}/migrations" "*.sql")
 qord_embed(qord_server contract_files "${PROJECT_SOURCE_DIR}" "openapi.yaml" "schema/*.json")
+qord_embed(qord_server dashboard_files "${CMAKE_CURRENT_SOURCE_DIR}/dashboard" "*.html" "*.js" "*.css"
+           "*.svg")
+qord_embed(qord_server chart_files "${CHART_JS_DIR}" "chart.min.js")
+qord_embed(qord_server example_files "${PROJECT_SOURCE_DIR}/examples" "*.json" "*.onnx" "*.scir"
+           "link/*")
 target_include_directories(qord_server PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(qord_server PUBLIC qord_core PkgConfig::MICROHTTPD PkgConfig::SQLITE
                       PkgConfig::ARCHIVE PkgConfig::CURL Threads::Threads)

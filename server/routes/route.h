@@ -58,10 +58,10 @@ size_t route_number(const Route *route);
 const Route *route_find(const char *method, const char *path, char capture[ROUTE_CAPTURE_SIZE],
                         const Reply **refusal);
 
-Handler handle_bundle, handle_check, handle_checks, handle_estimate, handle_evaluate, handle_graph,
-    handle_github, handle_gitlab, handle_health, handle_hls, handle_import, handle_link,
-    handle_metrics, handle_new_check, handle_openapi, handle_projects, handle_quantize,
-    handle_readiness, handle_report, handle_reports, handle_schema, handle_smallest, handle_sv,
-    handle_sweep, handle_targets;
+Handler handle_bundle, handle_check, handle_checks, handle_dashboard, handle_diff, handle_estimate,
+    handle_evaluate, handle_github, handle_gitlab, handle_graph, handle_health, handle_hls,
+    handle_import, handle_link, handle_metrics, handle_new_check, handle_openapi, handle_projects,
+    handle_quantize, handle_readiness, handle_report, handle_reports, handle_schema,
+    handle_smallest, handle_sv, handle_sweep, handle_targets;
 
 #endif

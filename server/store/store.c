@@ -13,6 +13,8 @@
 static const char writer_setup[] = "PRAGMA synchronous = NORMAL;"
                                    "PRAGMA foreign_keys = ON;"
                                    "PRAGMA secure_delete = OFF;"
+                                   /* A trigger's undo log must not need a folder to write in. */
+                                   "PRAGMA temp_store = MEMORY;"
                                    "PRAGMA journal_size_limit = 16777216";
 
 typedef struct Reader {

@@ -65,7 +65,7 @@ class Documents(unittest.TestCase):
 class Served(DaemonTest):
     def test_every_documented_route_answers(self):
         report = self.daemon.estimate(designs.request(designs.perceptron())).json
-        names = {"id": report["id"], "hash": report["graph_hash"], "name": "report.json"}
+        names = {"id": report["id"], "hash": report["graph_hash"]}
         kernel = self.daemon.post("/estimate", (contract.ROOT / "examples/gemm.json").read_bytes())
         check = {"project": "p", "branch": "main", "commit": "c", "request": designs.request()}
         bodies = {"/estimate": designs.request(),
@@ -84,8 +84,10 @@ class Served(DaemonTest):
                 names["id"] = (kernel.json if pattern.endswith(".cpp") else report)["id"]
                 if pattern == "/checks/{id}":
                     names["id"] = self.daemon.post("/checks", check).json["id"]
+                names["name"] = "main.js" if pattern.startswith("/dashboard") else "report.json"
                 url = pattern.format(**names) + "?format=scir" * (pattern == "/import")
                 url += "?project=p" * ((method, pattern) == ("GET", "/checks"))
+                url += f"?against={report['id']}" * pattern.endswith("/diff")
                 reply = (self.daemon.post(url, bodies[pattern]) if method == "POST"
                          else self.daemon.get(url))
                 self.assertEqual(reply.status, 200, reply)

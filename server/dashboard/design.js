@@ -1,0 +1,65 @@
+// What the reader has given to be estimated, and which route takes it.
+
+/**
+ * @typedef {object} Design
+ * @property {string} text
+ * @property {File} [model] An ONNX file, which then stands in for the text.
+ */
+
+/** The files are those of examples/, which the daemon serves with the dashboard's own. */
+export const EXAMPLES = [
+  ["jet_tagger_shape.json", "Jet tagger: a dense network"],
+  ["jet_tagger.json", "Jet tagger, with its weights"],
+  ["small_cnn_shape.json", "Small CNN, with the fewest DSPs"],
+  ["stripes_cnn.onnx", "CNN from an ONNX file"],
+  ["spiking_layer.scir", "Spiking layer, in SC text"],
+  ["gemm.json", "GEMM: an HLS loop kernel"],
+  ["fir.json", "FIR filter: a kernel in a stream"],
+  ["dataflow.json", "Dataflow functions"],
+  ["vadd.cfg", "v++ config: two vector adders"],
+  ["sampling.json", "Link plan: neighbour sampling in HBM"],
+];
+
+/**
+ * @param {File} file
+ * @returns {Promise<Design>}
+ */
+export async function readDesign(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  // A model starts with protobuf's tag for `ir_version`, which is no character of any text.
+  if (/\.onnx$/i.test(file.name) || bytes[0] === 0x08) return { text: "", model: file };
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+  return { text: new TextDecoder(encoding).decode(bytes) };
+}
+
+/** Text that is not JSON is left for the daemon to place the fault in. @param {string} text */
+function keysOf(text) {
+  try {
+    return Object.keys(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {Design} design
+ * @returns {{isLink: boolean, lacksTarget: boolean, format?: string}}
+ */
+export function classify({ text, model }) {
+  if (model) return { isLink: false, lacksTarget: true, format: "onnx" };
+  if (!/^\s*\{/.test(text)) {
+    if (/^[ \t]*sc\.graph\b/m.test(text)) return { isLink: false, lacksTarget: true, format: "scir" };
+    if (/^[ \t]*(\[\w+\]|[\w.]+[ \t]*=)/m.test(text)) return { isLink: true, lacksTarget: true };
+  }
+  const keys = keysOf(text);
+  return {
+    isLink: ["config", "units", "streams", "workload"].some((key) => keys?.includes(key)),
+    lacksTarget: keys !== undefined && !keys.includes("target"),
+  };
+}
+
+/** One node a line: short enough to read, and to edit. @param {{nodes: object[]}} graph */
+export function spellGraph({ nodes, ...rest }) {
+  const lines = nodes.map((node) => `  ${JSON.stringify(node, null, "body" in node ? 2 : 0)}`);
+  return `${JSON.stringify({ ...rest, nodes: [] }).slice(0, -2)}\n${lines.join(",\n")}\n]}\n`;
+}

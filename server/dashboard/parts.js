@@ -1,0 +1,90 @@
+// The pieces that several views are made of.
+import { h } from "./dom.js";
+import { number, percent, RESOURCES } from "./format.js";
+
+/** @param {string} title @param {Child[]} content */
+export const card = (title, ...content) => h("section", "card", h("h2", "", title), content);
+
+/** @param {Child[]} content */
+export const hint = (...content) => h("p", "hint", content);
+
+/** @param {Child[]} content */
+export const empty = (...content) => h("div", "empty", content);
+
+/** @param {"good" | "bad" | "warn" | "plain"} tone @param {string} text */
+export const badge = (tone, text) => h("span", `badge ${tone}`, text);
+
+/** @param {boolean} fits */
+export const fitBadge = (fits) => (fits ? badge("good", "Fits") : badge("bad", "Does not fit"));
+
+/**
+ * @param {{title: string, badges?: Child, facts?: Child[], actions?: Child}} parts
+ */
+export function heading({ title, badges, facts = [], actions }) {
+  return h("div", "heading",
+    h("div", "",
+      h("div", "title", h("h1", "", title), badges),
+      h("p", "facts", facts.map((fact) => fact && h("span", "", fact)))),
+    h("div", "actions", actions));
+}
+
+/** @param {{label: string, value: Child, note?: Child, isBad?: boolean}[]} items */
+export function tiles(items) {
+  return h("dl", "tiles", items.map(({ label, value, note, isBad }) =>
+    h("div", isBad ? "bad" : "", h("dt", "", label), h("dd", "value", value), h("dd", "hint", note))));
+}
+
+/**
+ * A stretch of a track, in shares of its length.
+ * @param {string} tone
+ * @param {number} length
+ * @param {number} start
+ */
+export function bar(tone, length, start = 0) {
+  const element = h("span", `bar ${tone}`);
+  element.style.left = `${100 * start}%`;
+  element.style.width = `${100 * Math.min(length, 1)}%`;
+  element.hidden = !(length > 0);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {number} used
+ * @param {number | null} budget null for none
+ */
+export function meter(label, used, budget) {
+  const CROWDED = 0.8;
+  const share = budget === null || used === 0 ? 0 : used / budget;
+  const tone = share > 1 ? "bad" : share > CROWDED ? "warn" : "";
+  return h("div", `meter ${tone}`,
+    h("span", "", label),
+    h("span", "track", bar(tone, share)),
+    h("span", "share", budget ? percent(share) : used && budget === 0 ? "over" : "–"),
+    h("span", "amount", number(used), budget === null ? " (no budget)" : ` / ${number(budget)}`));
+}
+
+/** @param {(resource: Resource) => [used: number, budget: number | null]} amounts */
+export const meters = (amounts) =>
+  h("div", "meters", RESOURCES.map(({ key, label }) => meter(label, ...amounts(key))));
+
+/** @param {Estimate} report */
+export const utilisation = (report) =>
+  meters((key) => [report[`${key}_estimated`], report[`${key}_budget`]]);
+
+/**
+ * The daemon writes field names between backticks.
+ * @param {string} text
+ */
+export const prose = (text) =>
+  text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", "", piece) : piece));
+
+/** @param {string} title @param {string[]} notes */
+export const notesCard = (title, notes) =>
+  notes.length > 0 && card(title, h("ul", "notes", notes.map((note) => h("li", "", prose(note)))));
+
+/** @param {string} timestamp */
+export function when(timestamp) {
+  const text = new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return h("time", { dateTime: timestamp, title: timestamp }, text);
+}
