@@ -261,6 +261,49 @@ paths:
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /explore:
+    post:
+      operationId: explore
+      summary: Search for the Pareto front of a graph on a target
+      description: >-
+        Searches a network's foldings, and a kernel's loop order, tiles, pipelines and partitions.
+        Where nothing fits, the reply is a 200 with an empty `front`. It takes the other query
+        parameters of `/estimate` too.
+      parameters:
+        - {name: target, in: query, schema: {type: string}, description: 'A SKU, part or board.'}
+        - {name: format, in: query, schema: {enum: [json, scir, onnx], default: json}}
+        - name: max_interval_cycles
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/max_interval_cycles'}
+        - name: search_effort
+          in: query
+          schema: {$ref: 'schema/common.json#/$defs/options/properties/search_effort'}
+        - name: max_points
+          in: query
+          schema: {$ref: 'schema/explore-request.json#/$defs/max_points'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: schema/explore-request.json}
+          text/plain:
+            schema: {type: string, description: 'SC text, with `format=scir`.'}
+          application/octet-stream:
+            schema: {description: 'An ONNX model, with `format=onnx`.'}
+      responses:
+        '200':
+          description: The front.
+          headers: *report-headers
+          content:
+            application/json:
+              schema: {$ref: schema/exploration.json}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /reports:
     get:
       operationId: listReports
@@ -318,6 +361,7 @@ paths:
                 then:
                   oneOf:
                     - $ref: schema/link-report.json
+                    - $ref: schema/exploration.json
                     - $ref: 'schema/sweep-line.json#/$defs/summary'
                 else: {$ref: schema/report.json}
         '404': {$ref: '#/components/responses/NotFound'}

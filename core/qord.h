@@ -177,6 +177,20 @@ const QordParameterHelp *qord_smallest_parameter_help(size_t index);
 bool qord_find_smallest(QordJob *job, const QordSource *source, QordText *json,
                         QordRequest **found);
 
+/* A search for the Pareto front of a request, which has been read. */
+typedef struct QordExploration QordExploration;
+
+/* Describes the parameters that it takes besides those of an estimate. NULL past the last. */
+const QordParameterHelp *qord_explore_parameter_help(size_t index);
+QordExploration *qord_read_exploration(QordJob *job, const QordSource *source);
+const QordKey *qord_exploration_key(const QordExploration *exploration);
+/* Its graph is the one that the points name by hash, until the search changes it. */
+const QordRequest *qord_exploration_request(const QordExploration *exploration);
+/* Searches, in the job that read it. Call once. */
+bool qord_write_exploration(QordExploration *exploration, QordText *json);
+/* After that: whether the front has a point. */
+bool qord_exploration_fits(const QordExploration *exploration);
+
 /* Runs a graph on frames of input, bit-exact with its SystemVerilog. */
 bool qord_evaluate(QordJob *job, const QordSource *source, QordText *json);
 

@@ -32,11 +32,6 @@ bool read_settings(Job *job, json_t *document, const QordSource *source, bool ne
 
 /* Only the first needs a target. An evaluation may have `inputs`. */
 typedef enum { REQUEST_TO_ESTIMATE, REQUEST_TO_EVALUATE, REQUEST_FOR_ANY_TARGET } RequestUse;
-Request *read_request_for(Job *job, json_t *document, const QordSource *source, RequestUse use);
-static inline Request *read_request(Job *job, json_t *document, const QordSource *source,
-                                    bool is_evaluation) {
-    return read_request_for(job, document, source,
-                            is_evaluation ? REQUEST_TO_EVALUATE : REQUEST_TO_ESTIMATE);
-}
+Request *read_request(Job *job, json_t *document, const QordSource *source, RequestUse use);
 
 #endif

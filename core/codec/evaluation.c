@@ -95,7 +95,7 @@ static bool evaluate_document(Job *job, json_t *document, const QordSource *sour
     if (!read_layout(job, &layout, &frames.layout))
         return false;
     json_object_del(document, "layout"); /* it is about the frames, and no part of the design */
-    Request *request = read_request(job, document, source, true);
+    Request *request = read_request(job, document, source, REQUEST_TO_EVALUATE);
     Evaluator evaluator;
     if (!request || !find_inputs(job, &request->graph, &frames.inputs) ||
         !pass_types(job, request) ||

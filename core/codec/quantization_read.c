@@ -73,7 +73,7 @@ static Request *read_parts(Job *job, const QordSource *source, bool needs_target
     for (const char *const *key = &keys[5]; *key; key++)
         take_field(parts, *key);
     Request *request = take_parameters(job, source, needs_target, parts)
-                           ? read_request(job, parts->document, &parts->rest, false)
+                           ? read_request(job, parts->document, &parts->rest, REQUEST_TO_ESTIMATE)
                            : NULL;
     Field word_length = field_of(parts->own, NULL, "word_length");
     if (request && word_length.json && !parts->has_word_length)

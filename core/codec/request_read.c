@@ -150,7 +150,7 @@ bool read_settings(Job *job, json_t *document, const QordSource *source, bool ne
     return check_uncertainty(job, request);
 }
 
-Request *read_request_for(Job *job, json_t *document, const QordSource *source, RequestUse use) {
+Request *read_request(Job *job, json_t *document, const QordSource *source, RequestUse use) {
     bool is_evaluation = use == REQUEST_TO_EVALUATE;
     static const char *const keys[] = {"inputs",  "graph",     "graph_hash", "target",
                                        "options", "overrides", NULL};
@@ -174,7 +174,7 @@ QordRequest *qord_read_request(QordJob *job, const QordSource *source) {
     if (source->samples)
         return read_calibrated_request(job, source);
     json_t *document = read_body(job, source, true);
-    Request *request = document ? read_request(job, document, source, false) : NULL;
+    Request *request = document ? read_request(job, document, source, REQUEST_TO_ESTIMATE) : NULL;
     json_decref(document);
     return request;
 }

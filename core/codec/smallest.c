@@ -85,7 +85,7 @@ static bool read_question(Job *job, json_t *document, QordSource source, Questio
     if (json_is_object(target) && !json_object_get(target, "sku") &&
         !json_object_get(target, "part"))
         put(job, target, "sku", json_string(GENERIC_SKU));
-    question->base = read_request_for(job, document, &source, REQUEST_FOR_ANY_TARGET);
+    question->base = read_request(job, document, &source, REQUEST_FOR_ANY_TARGET);
     for (int i = 0; question->base && has_clock && i < question->count; i++)
         question->candidates[i].request.target.clock_mhz = question->base->target.clock_mhz;
     return question->base != NULL;

@@ -71,9 +71,8 @@ static json_t *base_target(Job *job, const Sweep *sweep, json_t *request,
 static bool read_base(Job *job, const Field *field, const QordSource *source, Sweep *sweep) {
     if (!json_is_object(field->json))
         return refuse_field(job, field, "a request as for an estimate");
-    sweep->base =
-        read_request_for(job, field->json, source,
-                         varies_part(sweep) ? REQUEST_FOR_ANY_TARGET : REQUEST_TO_ESTIMATE);
+    sweep->base = read_request(job, field->json, source,
+                               varies_part(sweep) ? REQUEST_FOR_ANY_TARGET : REQUEST_TO_ESTIMATE);
     if (!sweep->base) {
         nest_error(job, field->place.key);
         return false;

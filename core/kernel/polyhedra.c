@@ -65,6 +65,17 @@ static isl_set *within(const Solver *solver, isl_set *set, const Dimension *loop
     return isl_set_intersect(set, (loop->step > 0 ? isl_aff_lt_set : isl_aff_gt_set)(variable, to));
 }
 
+static isl_set *within_loops(const Solver *solver, isl_set *set, const Loop *loop, int moved,
+                             int shift) {
+    for (; loop && loop->depth >= moved; loop = loop->parent) {
+        Dimension dimension = {.step = loop->step};
+        affine_of(loop->from, &dimension.from);
+        affine_of(loop->to, &dimension.to);
+        set = within(solver, set, &dimension, loop->depth, moved, shift);
+    }
+    return set;
+}
+
 /* Also takes quotients and remainders by a number, as C rounds them. NULL for anything else. */
 static isl_pw_aff *piecewise_of(const Solver *solver, const Expression *expression) {
     static isl_pw_aff *(*const actions[])(isl_pw_aff *, isl_pw_aff *) = {
@@ -130,12 +141,7 @@ Answer polyhedra_find_escape(Job *job, const Loop *loop, const Guard *guard,
     isl_set *set = isl_pw_aff_pos_set(isl_pw_aff_neg(isl_pw_aff_copy(value)));
     set = isl_set_union(
         set, isl_pw_aff_ge_set(value, isl_pw_aff_from_aff(form_of(&solver, &(Affine){size}))));
-    for (; loop; loop = loop->parent) {
-        Dimension dimension = {.step = loop->step};
-        affine_of(loop->from, &dimension.from);
-        affine_of(loop->to, &dimension.to);
-        set = within(&solver, set, &dimension, loop->depth, 0, 0);
-    }
+    set = within_loops(&solver, set, loop, 0, 0);
     for (; guard; guard = guard->outer)
         set = isl_set_intersect(set, set_of(&solver, guard->condition, guard->holds, &(int){0}));
     Answer answer = read_witness(set, count, witness);
@@ -187,4 +193,55 @@ Answer polyhedra_least_distance(Job *job, const Nest *nest, const Affine *const 
     isl_set_free(set);
     isl_ctx_free(solver.context);
     return answer;
+}
+
+typedef struct {
+    const Solver *solver;
+    int64_t steps[KERNEL_MAX_DEPTH]; /* by depth */
+    int end, shift;
+    bool *is_possible;
+} Splitter;
+
+/* Takes the set, and splits it by the direction of one loop after another. */
+static void split_directions(const Splitter *splitter, isl_set *set, int depth, int vector,
+                             int digit) {
+    static isl_set *(*const tests[DIRECTION_COUNT])(isl_aff *, isl_aff *) = {
+        isl_aff_eq_set, isl_aff_lt_set, isl_aff_gt_set};
+    bool is_empty = isl_set_is_empty(set) == isl_bool_true;
+    if (!is_empty && depth == splitter->end)
+        splitter->is_possible[vector] = true;
+    for (int way = 0; !is_empty && depth < splitter->end && way < DIRECTION_COUNT; way++) {
+        isl_aff *a = variable_at(splitter->solver, depth);
+        isl_aff *b = variable_at(splitter->solver, depth + splitter->shift);
+        isl_set *half = splitter->steps[depth] > 0 ? tests[way](a, b) : tests[way](b, a);
+        split_directions(splitter, isl_set_intersect(isl_set_copy(set), half), depth + 1,
+                         vector + way * digit, digit * DIRECTION_COUNT);
+    }
+    isl_set_free(set);
+}
+
+void polyhedra_mark_directions(Job *job, const Reference *a, const Reference *b, int depth,
+                               int count, bool *is_possible) {
+    int shift = a->loop->depth + 1 - depth;
+    Solver solver = solver_new(job, b->loop->depth + 1 + shift);
+    Splitter splitter = {&solver, .end = depth + count, shift};
+    if (!solver.context) {
+        job_fail(job, QORD_INTERNAL, "out of memory");
+        return;
+    }
+    splitter.is_possible = is_possible;
+    for (const Loop *loop = a->loop; loop; loop = loop->parent)
+        splitter.steps[loop->depth] = loop->step;
+    isl_set *set = within_loops(&solver, isl_set_universe(space_of(&solver)), a->loop, 0, 0);
+    set = within_loops(&solver, set, b->loop, depth, shift);
+    int rank = min_int(a->element->operand_count, b->element->operand_count);
+    for (int axis = 0; axis < rank; axis++) {
+        Affine first, second;
+        if (affine_of(a->element->operands[axis], &first) &&
+            affine_of(b->element->operands[axis], &second))
+            set = isl_set_intersect(set, isl_aff_eq_set(form_of(&solver, &first),
+                                                        form_at(&solver, &second, depth, shift)));
+    }
+    split_directions(&splitter, set, depth, 0, 1);
+    isl_ctx_free(solver.context);
 }

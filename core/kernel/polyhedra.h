@@ -36,4 +36,21 @@ typedef struct {
 Answer polyhedra_least_distance(Job *job, const Nest *nest, const Affine *const *earlier,
                                 const Affine *const *later, int rank, int64_t *distance);
 
+/* An element that a statement uses. One without indices stands for its whole array. */
+typedef struct {
+    const Expression *element;
+    const Loop *loop; /* the innermost around it */
+    bool is_written;
+} Reference;
+
+/* How an iteration of a loop stands to another. */
+typedef enum { DIRECTION_SAME, DIRECTION_LATER, DIRECTION_EARLIER, DIRECTION_COUNT } Bearing;
+
+/* Both references are inside the `count` loops from `depth` on, in one iteration of those around
+ * them. Marks each vector of directions, from `a` to `b`, along which they may be the same element.
+ * A vector is a number in base 3, whose lowest digit is the outermost loop's. Conditions are taken
+ * to hold, and what isl cannot settle is marked. */
+void polyhedra_mark_directions(Job *job, const Reference *a, const Reference *b, int depth,
+                               int count, bool *is_possible);
+
 #endif

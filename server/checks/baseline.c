@@ -20,7 +20,8 @@ static bool estimate_again(const Checker *checker, const char *report_id, const 
     }
     QordSource source = checker->source;
     source.parameter_count = 0;
-    QordRequest *request = replay ? read_request(checker->job, replay, &source, false) : NULL;
+    QordRequest *request =
+        replay ? read_request(checker->job, replay, &source, REQUEST_TO_ESTIMATE) : NULL;
     json_decref(replay);
     return request && measure_request(checker, request, measure);
 }

@@ -37,7 +37,7 @@ static bool read_order(const Checker *checker, json_t *document, Order *order) {
         return false;
     if (!json_is_object(request.json))
         return refuse_field(job, &request, "a body for /estimate");
-    order->request = read_request(job, request.json, &checker->source, false);
+    order->request = read_request(job, request.json, &checker->source, REQUEST_TO_ESTIMATE);
     if (!order->request) {
         nest_error(job, "request");
         return false;

@@ -7,10 +7,19 @@
 
 #include "support/terminal.h"
 
-static const Command *const commands[] = {&command_serve,    &command_estimate, &command_sweep,
-                                          &command_smallest, &command_evaluate, &command_quantize,
-                                          &command_import,   &command_link,     &command_check,
-                                          &command_targets,  &command_backup,   NULL};
+static const Command *const commands[] = {&command_serve,
+                                          &command_estimate,
+                                          &command_sweep,
+                                          &command_explore,
+                                          &command_smallest,
+                                          &command_evaluate,
+                                          &command_quantize,
+                                          &command_import,
+                                          &command_link,
+                                          &command_check,
+                                          &command_targets,
+                                          &command_backup,
+                                          NULL};
 
 static void print_overview(FILE *stream) {
     fputs("qord estimates the FPGA resources of a design, and emits the hardware it estimated.\n\n"

@@ -17,8 +17,8 @@ typedef struct {
 } Command;
 
 extern const Command command_backup, command_check, command_estimate, command_evaluate,
-    command_import, command_link, command_quantize, command_serve, command_smallest, command_sweep,
-    command_targets;
+    command_explore, command_import, command_link, command_quantize, command_serve,
+    command_smallest, command_sweep, command_targets;
 
 /* Returns the exit status. */
 int command_main(int argc, char **argv);

@@ -8,6 +8,7 @@ const Route route_table[] = {
     {"POST", "/sweep", handle_sweep, "estimate every combination of some settings",
      .is_live = true},
     {"POST", "/smallest", handle_smallest, "find the smallest part that holds a design"},
+    {"POST", "/explore", handle_explore, "search for a graph's Pareto front"},
     {"POST", "/evaluate", handle_evaluate, "run a graph on frames of input"},
     {"POST", "/quantize", handle_quantize, "choose the types that a graph leaves out"},
     {"POST", "/import", handle_import, "turn an ONNX model or SC text into a graph"},

@@ -27,7 +27,7 @@ static json_t *read_payload(Job *job, QordText body) {
             *plus = ' ';
         body = (QordText){field, MHD_http_unescape(field)};
     }
-    if (!check_json_limits(job, body))
+    if (!check_json_limits(job, body, JSON_MAX_VALUES))
         return NULL;
     /* A NUL in a title or a commit message must not cost the commit its check. */
     json_error_t error;

@@ -73,6 +73,7 @@ class Served(DaemonTest):
                   "/evaluate": {"graph": designs.perceptron(), "inputs": {"x": [[0, 0]]}},
                   "/sweep": {"request": designs.request(), "axes": {"options.word_length": [8]}},
                   "/smallest": designs.request(),
+                  "/explore": designs.request(designs.perceptron()),
                   "/quantize": {"graph": designs.perceptron()},
                   "/link": {"target": "U280", "units": [{"name": "a", "ports": [{"name": "in"}]}]},
                   "/import": designs.SC_EXAMPLE.read_bytes()}

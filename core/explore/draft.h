@@ -1,0 +1,33 @@
+/* Drafts of a kernel: copies that are only fit to be spelled out. Reading one back resolves its
+ * names and verifies it, exactly as /estimate will when it gets the same text. */
+#ifndef QORD_EXPLORE_DRAFT_H
+#define QORD_EXPLORE_DRAFT_H
+
+#include "kernel/kernel.h"
+
+/* Shares the arrays and the bodies. */
+Kernel *draft_of(Job *job, const Kernel *kernel);
+/* In codec/explore_kernel.c. Errors point at `place`. */
+Kernel *draft_read_back(Job *job, const Kernel *draft, const Place *place);
+
+/* Both return NULL once the job has failed. */
+Expression *draft_variable(Job *job, const Loop *loop);
+Expression *draft_operator(Job *job, Operator action, Expression *a, Expression *b);
+/* A body of that one statement. */
+Body draft_body(Job *job, Statement statement);
+/* A body of one loop, which is a copy of this. */
+Body draft_loop(Job *job, const Loop *loop);
+
+/* What a copy makes of the parts of a body. */
+typedef struct Rewriter {
+    Job *job;
+    /* Gives NULL to keep the expression, and look inside it. */
+    Expression *(*expression)(struct Rewriter *rewriter, const Expression *expression);
+    /* Gives the statements that take the loop's place. */
+    Body (*loop)(struct Rewriter *rewriter, const Loop *loop);
+} Rewriter;
+
+Expression *rewrite_expression(Rewriter *rewriter, Expression *expression);
+Body rewrite_body(Rewriter *rewriter, const Body *body);
+
+#endif

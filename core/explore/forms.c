@@ -1,0 +1,142 @@
+#include "explore/forms.h"
+
+#include "explore/draft.h"
+
+/* Bounds the words of an expanded scalar, and the scalars that are looked at in a function. */
+enum { MOST_EXPANDED_WORDS = 1 << 16, MOST_SCALARS = 64 };
+
+typedef struct {
+    Rewriter rewriter;
+    Analysis *analysis;
+    const Function *function;
+    const Loop **along; /* by Array.index: the loop that a scalar is expanded along, or NULL */
+    bool has_changed;
+} Former;
+
+static Body keep_loop(Rewriter *rewriter, const Loop *loop) {
+    Loop copy = *loop;
+    copy.body = rewrite_body(rewriter, &loop->body);
+    return draft_loop(rewriter->job, &copy);
+}
+
+static Body distribute_loop(Rewriter *rewriter, const Loop *loop) {
+    Former *former = (Former *)rewriter;
+    /* The outermost loops of a dataflow function are its processes. */
+    if (loop->is_fixed || (former->function->is_dataflow && loop->depth == 0))
+        return loop->is_fixed ? draft_loop(rewriter->job, loop) : keep_loop(rewriter, loop);
+    Body body = rewrite_body(rewriter, &loop->body);
+    Body parts = {JOB_NEW(rewriter->job, Statement, body.count + 1)};
+    Loop *copies = JOB_NEW(rewriter->job, Loop, body.count + 1);
+    for (int start = 0, end = min_int(body.count, 1); !job_failed(rewriter->job); end++) {
+        Body head = {body.statements + start, end - start};
+        Body tail = {body.statements + end, body.count - end};
+        if (tail.count && !((tail.statements[-1].kind == STATEMENT_LOOP ||
+                             tail.statements[0].kind == STATEMENT_LOOP) &&
+                            dependences_allow_cut(former->analysis, loop, head, tail)))
+            continue;
+        copies[parts.count] = *loop;
+        copies[parts.count].body = head;
+        parts.statements[parts.count] = (Statement){STATEMENT_LOOP, .loop = &copies[parts.count]};
+        parts.count++;
+        start = end;
+        if (!tail.count)
+            break;
+    }
+    former->has_changed |= parts.count > 1;
+    return parts;
+}
+
+const Kernel *kernel_distribute(Analysis *analysis, const Kernel *kernel, const Place *place) {
+    Job *job = analysis->job;
+    Former former = {{job, .loop = distribute_loop}, analysis};
+    Kernel *draft = draft_of(job, kernel);
+    for (int i = 0; draft && i < draft->function_count; i++) {
+        former.function = &kernel->functions[i];
+        draft->functions[i].body = rewrite_body(&former.rewriter, &former.function->body);
+    }
+    return former.has_changed ? draft_read_back(job, draft, place) : NULL;
+}
+
+static bool is_inside(const Loop *inner, const Loop *outer) {
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+/* The loop that sets the scalar anew in each iteration, and holds all of its uses, some of them in
+ * an inner loop. Or NULL. */
+static const Loop *loop_to_expand(const References *references, const Array *scalar) {
+    const Loop *loop = NULL;
+    bool goes_deeper = false;
+    for (int i = 0; i < references->items.count; i++) {
+        const Reference *reference = references->items.items[i];
+        if (reference->element->array != scalar)
+            continue;
+        loop = loop ? loop : reference->loop;
+        if (!loop || !is_inside(reference->loop, loop))
+            return NULL;
+        goes_deeper |= reference->loop != loop;
+    }
+    return goes_deeper && loop->low >= 0 && loop->high > 0 && loop->high < MOST_EXPANDED_WORDS &&
+                   body_sets_first(&loop->body, references, scalar)
+               ? loop
+               : NULL;
+}
+
+static Expression *index_scalar(Rewriter *rewriter, const Expression *expression) {
+    const Loop *along = expression->kind == EXPRESSION_ELEMENT
+                            ? ((Former *)rewriter)->along[expression->array->index]
+                            : NULL;
+    Expression *element = along ? JOB_NEW(rewriter->job, Expression, 1) : NULL;
+    Expression **index = along ? JOB_NEW(rewriter->job, Expression *, 1) : NULL;
+    if (!element || !index)
+        return NULL;
+    *index = draft_variable(rewriter->job, along);
+    *element = (Expression){EXPRESSION_ELEMENT, .array = expression->array, index, 1};
+    return element;
+}
+
+static bool has_calls(const Body *body) {
+    bool is_found = false;
+    for (const Statement *at = body->statements; at < body->statements + body->count; at++)
+        is_found |= at->kind == STATEMENT_CALL ||
+                    (at->kind == STATEMENT_LOOP && has_calls(&at->loop->body)) ||
+                    (at->kind == STATEMENT_BRANCH &&
+                     (has_calls(&at->branch.then) || has_calls(&at->branch.otherwise)));
+    return is_found;
+}
+
+static void expand_function(Former *former, const Kernel *kernel, Function *function) {
+    Job *job = former->rewriter.job;
+    References references = {0};
+    Array *arrays = JOB_NEW(job, Array, function->array_count);
+    former->along = JOB_NEW(job, const Loop *, function->array_count);
+    references_gather(job, &function->body, NULL, &references);
+    for (int i = 0, scalars = 0; i < function->array_count && !job_failed(job); i++) {
+        const Array *array = &function->arrays[i];
+        arrays[i] = *array;
+        /* A callee writes a scalar by its name, so it cannot be handed an element instead. */
+        if (array->shape.rank || array->role != ARRAY_LOCAL || array == kernel->result ||
+            ++scalars > MOST_SCALARS)
+            continue;
+        const Loop *loop = loop_to_expand(&references, array);
+        if (!loop || has_calls(&loop->body))
+            continue;
+        former->along[i] = loop;
+        former->has_changed = true;
+        arrays[i].shape = (Shape){.rank = 1, .axes = {loop->high + 1}};
+    }
+    if (job_failed(job))
+        return;
+    function->body = rewrite_body(&former->rewriter, &function->body);
+    function->arrays = arrays;
+}
+
+const Kernel *kernel_expand_scalars(Analysis *analysis, const Kernel *kernel, const Place *place) {
+    Job *job = analysis->job;
+    Former former = {{job, index_scalar, keep_loop}, analysis};
+    Kernel *draft = draft_of(job, kernel);
+    for (int i = 0; draft && i < draft->function_count; i++)
+        expand_function(&former, kernel, &draft->functions[i]);
+    return former.has_changed ? draft_read_back(job, draft, place) : NULL;
+}
