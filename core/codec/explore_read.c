@@ -1,7 +1,6 @@
 /* An estimate's request, and `max_points`. */
-#include <string.h>
-
 #include "codec/codec.h"
+#include "codec/parameters.h"
 #include "explore/explore.h"
 
 static const AttributeSpec max_points_spec = {"max_points", ATTRIBUTE_INTEGER,
@@ -14,38 +13,10 @@ const QordParameterHelp *qord_explore_parameter_help(size_t index) {
     return index == 0 ? &help : NULL;
 }
 
-static bool take_from_body(Job *job, json_t *document, Attribute *max_points) {
+static bool check_fields(Job *job, json_t *document) {
     static const char *const keys[] = {"graph",     "graph_hash", "target", "options",
                                        "overrides", "max_points", NULL};
-    bool is_wrapped = json_is_object(document) && !json_object_get(document, "nodes");
-    Field field = field_of(is_wrapped ? document : NULL, NULL, max_points_spec.name);
-    if ((is_wrapped && !check_keys(job, document, NULL, keys, NULL)) ||
-        !read_attribute(job, &field, &max_points_spec, max_points))
-        return false;
-    if (field.json)
-        json_object_del(document, max_points_spec.name);
-    return true;
-}
-
-static bool take_from_parameters(Job *job, QordSource *source, Attribute *max_points) {
-    QordParameter *rest = JOB_NEW(job, QordParameter, source->parameter_count);
-    size_t count = 0;
-    for (size_t i = 0; i < source->parameter_count && !job_failed(job); i++) {
-        QordParameter parameter = source->parameters[i];
-        if (strcmp(parameter.name, max_points_spec.name) != 0) {
-            rest[count++] = parameter;
-            continue;
-        }
-        Field field = {
-            parameter_json(job, parameter.value ? parameter.value : "", ATTRIBUTE_INTEGER),
-            {NULL, parameter.name}};
-        if (!read_attribute(job, &field, &max_points_spec, max_points))
-            job->error.has_pointer = false;
-        json_decref(field.json);
-    }
-    source->parameters = rest;
-    source->parameter_count = count;
-    return !job_failed(job);
+    return json_object_get(document, "nodes") || check_keys(job, document, NULL, keys, NULL);
 }
 
 QordExploration *qord_read_exploration(QordJob *job, const QordSource *source) {
@@ -53,10 +24,12 @@ QordExploration *qord_read_exploration(QordJob *job, const QordSource *source) {
     json_t *document = exploration ? read_body(job, source, true) : NULL;
     QordSource rest = *source;
     Attribute max_points;
-    Request *request = document && take_from_body(job, document, &max_points) &&
-                               take_from_parameters(job, &rest, &max_points)
-                           ? read_request(job, document, &rest, REQUEST_TO_ESTIMATE)
-                           : NULL;
+    Request *request =
+        document && check_fields(job, document) &&
+                take_attribute(job, document, source, &max_points_spec, &max_points) &&
+                source_leave_out(job, &rest, qord_explore_parameter_help)
+            ? read_request(job, document, &rest, REQUEST_TO_ESTIMATE)
+            : NULL;
     json_decref(document);
     if (!request)
         return NULL;

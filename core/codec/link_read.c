@@ -3,6 +3,7 @@
 #include <unistr.h>
 
 #include "codec/link.h"
+#include "codec/parameters.h"
 #include "link/passes.h"
 
 /* Only an edge list may be large, and it is one string. */

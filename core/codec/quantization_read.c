@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "codec/codec.h"
+#include "codec/parameters.h"
 #include "codec/quantization.h"
 #include "codec/samples.h"
+#include "codec/writer.h"
 
 /* A field of the body, or a parameter that takes its place. */
 enum { OWN_LAYOUT, OWN_MAX_ERROR, OWN_MIN_AGREEMENT, OWN_COUNT };
@@ -25,7 +27,6 @@ typedef struct {
     json_t *document;
     json_t *own; /* those fields */
     QordSource rest;
-    bool has_word_length;
 } Parts;
 
 static void take_field(Parts *parts, const char *key) {
@@ -35,48 +36,33 @@ static void take_field(Parts *parts, const char *key) {
     json_object_del(parts->document, key);
 }
 
-static bool take_parameters(Job *job, const QordSource *source, bool needs_target, Parts *parts) {
-    QordParameter *rest = JOB_NEW(job, QordParameter, source->parameter_count + 1);
-    size_t count = 0;
-    if (!rest)
-        return false;
-    if (!needs_target && !json_object_get(parts->document, "target"))
-        rest[count++] = (QordParameter){"target", GENERIC_SKU};
-    for (size_t i = 0; i < source->parameter_count; i++) {
-        QordParameter parameter = source->parameters[i];
-        int own = 0;
-        while (own < OWN_COUNT && strcmp(own_parameters[own].name, parameter.name) != 0)
-            own++;
-        parts->has_word_length |= strcmp(parameter.name, "word_length") == 0;
-        if (own == OWN_COUNT)
-            rest[count++] = parameter;
-        else
-            json_object_set_new(
-                parts->own, parameter.name,
-                parameter_json(job, parameter.value ? parameter.value : "",
-                               own == OWN_LAYOUT ? ATTRIBUTE_CHOICE : ATTRIBUTE_REAL));
+static bool take_parameters(Job *job, Parts *parts) {
+    for (int own = 0; own < OWN_COUNT; own++) {
+        const char *name = own_parameters[own].name, *text = source_parameter(&parts->rest, name);
+        if (text)
+            put(job, parts->own, name,
+                parameter_json(job, text, own == OWN_LAYOUT ? ATTRIBUTE_CHOICE : ATTRIBUTE_REAL));
     }
-    parts->rest = *source;
-    parts->rest.parameters = rest;
-    parts->rest.parameter_count = count;
-    return true;
+    return source_leave_out(job, &parts->rest, qord_quantize_parameter_help);
 }
 
 static Request *read_parts(Job *job, const QordSource *source, bool needs_target, Parts *parts) {
     static const char *const keys[] = {"graph",     "graph_hash",    "target", "options",
                                        "overrides", "samples",       "layout", "word_length",
                                        "max_error", "min_agreement", NULL};
-    *parts = (Parts){read_body(job, source, true), json_object()};
+    *parts = (Parts){read_body(job, source, true), json_object(), *source};
     bool is_wrapped = json_is_object(parts->document) && !json_object_get(parts->document, "nodes");
     if (!parts->document || (is_wrapped && !check_keys(job, parts->document, NULL, keys, NULL)))
         return NULL;
     for (const char *const *key = &keys[5]; *key; key++)
         take_field(parts, *key);
-    Request *request = take_parameters(job, source, needs_target, parts)
-                           ? read_request(job, parts->document, &parts->rest, REQUEST_TO_ESTIMATE)
-                           : NULL;
+    Request *request =
+        take_parameters(job, parts)
+            ? read_request(job, parts->document, &parts->rest,
+                           needs_target ? REQUEST_TO_ESTIMATE : REQUEST_FOR_ANY_TARGET)
+            : NULL;
     Field word_length = field_of(parts->own, NULL, "word_length");
-    if (request && word_length.json && !parts->has_word_length)
+    if (request && word_length.json && !source_parameter(source, "word_length"))
         read_attribute(job, &word_length, &request_options[OPTION_WORD_LENGTH],
                        &request->options[OPTION_WORD_LENGTH]);
     return job_failed(job) ? NULL : request;

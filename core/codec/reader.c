@@ -262,18 +262,3 @@ bool read_shape(Job *job, const Field *field, Shape *shape) {
            job_refuse_size(job, &field->place, "a tensor has at most %" PRId64 " elements",
                            SHAPE_MAX_ELEMENTS);
 }
-
-const char *source_parameter(const QordSource *source, const char *name) {
-    for (size_t i = source->parameter_count; i-- > 0;)
-        if (strcmp(source->parameters[i].name, name) == 0)
-            return source->parameters[i].value ? source->parameters[i].value : "";
-    return NULL;
-}
-
-json_t *parameter_json(Job *job, const char *text, AttributeKind kind) {
-    const char *spelt =
-        kind == ATTRIBUTE_RANGE && text[0] != '[' ? job_format(job, "[%s]", text) : text;
-    json_t *json =
-        spelt && kind != ATTRIBUTE_CHOICE ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
-    return json ? json : json_string_nocheck(text);
-}

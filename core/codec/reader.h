@@ -41,10 +41,6 @@ bool check_keys(Job *job, json_t *object, const Place *place, const char *const 
 void nearest_offer_specs(Nearest *nearest, const AttributeSpec *specs);
 bool is_listed(const char *const *names, const char *name);
 
-/* The last one of that name, or NULL. */
-const char *source_parameter(const QordSource *source, const char *name);
-/* What a parameter's text would be in the body. Text that is not JSON stays a string. */
-json_t *parameter_json(Job *job, const char *text, AttributeKind kind);
 /* An id or a name, copied. NULL on failure. */
 const char *read_name(Job *job, const Field *field);
 /* Takes 8.0 for 8. */

@@ -4,6 +4,7 @@
 
 #include "codec/codec.h"
 #include "codec/json_limits.h"
+#include "codec/parameters.h"
 #include "codec/quantization.h"
 
 static const Place graph_place = {NULL, "graph", 0}, hash_place = {NULL, "graph_hash", 0};

@@ -1,11 +1,10 @@
 /* The question "which is the smallest part?", and its answer. */
 #include "explore/smallest.h"
 
-#include <string.h>
-
 #include "codec/canonical.h"
 #include "codec/codec.h"
 #include "codec/headline.h"
+#include "codec/parameters.h"
 
 enum { MOST_PARTS = 1000 };
 enum { ASKED_RATE, ASKED_FAMILY, ASKED_COUNT };
@@ -30,29 +29,6 @@ typedef struct {
     int count;
 } Question;
 
-/* Takes the question's own fields out of the document and the parameters, which leaves a request.
- */
-static bool take_asked(Job *job, json_t *document, QordSource *source, Attribute *asked) {
-    QordParameter *others = JOB_NEW(job, QordParameter, source->parameter_count);
-    for (int i = 0; i < ASKED_COUNT && !job_failed(job); i++) {
-        const AttributeSpec *spec = &asked_specs[i];
-        const char *text = source_parameter(source, spec->name);
-        if (text && json_is_object(document))
-            put(job, document, spec->name, parameter_json(job, text, spec->kind));
-        Field field = field_of(document, NULL, spec->name);
-        if (!read_attribute(job, &field, spec, &asked[i]) && text)
-            job->error.has_pointer = false;
-        json_object_del(document, spec->name);
-    }
-    size_t count = 0;
-    for (size_t i = 0; others && i < source->parameter_count; i++)
-        if (attribute_find(asked_specs, source->parameters[i].name) < 0)
-            others[count++] = source->parameters[i];
-    source->parameters = others;
-    source->parameter_count = count;
-    return !job_failed(job);
-}
-
 static bool read_candidates(Job *job, const Field *parts, Question *question) {
     size_t count = json_array_size(parts->json);
     if (parts->json && (count == 0 || count > MOST_PARTS))
@@ -73,7 +49,10 @@ static bool read_candidates(Job *job, const Field *parts, Question *question) {
 
 static bool read_question(Job *job, json_t *document, QordSource source, Question *question) {
     Field parts = field_of(document, NULL, "parts");
-    if (!take_asked(job, document, &source, question->asked) ||
+    for (int i = 0; i < ASKED_COUNT; i++)
+        if (!take_attribute(job, document, &source, &asked_specs[i], &question->asked[i]))
+            return false;
+    if (!source_leave_out(job, &source, qord_smallest_parameter_help) ||
         !read_candidates(job, &parts, question))
         return false;
     json_object_del(document, "parts");

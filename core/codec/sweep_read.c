@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "codec/canonical.h"
 #include "codec/codec.h"
+#include "codec/parameters.h"
 #include "codec/sweep.h"
 
 static const AttributeSpec keep_spec = {"keep", ATTRIBUTE_CHOICE,
@@ -17,26 +18,15 @@ const QordParameterHelp *qord_sweep_parameter_help(size_t index) {
     return index < COUNT_OF(parameters) ? &parameters[index] : NULL;
 }
 
-/* Moves the sweep's own parameters into its document, and leaves the request's in `rest`. */
-static json_t *read_sweep_document(Job *job, const QordSource *source, QordSource *rest) {
+/* Parameter `axes` makes a sweep of a plain request. */
+static json_t *read_sweep_document(Job *job, const QordSource *source) {
     json_t *document = read_body(job, source, true);
-    QordParameter *others = JOB_NEW(job, QordParameter, source->parameter_count);
-    if (!others || !document)
+    const char *axes = source_parameter(source, "axes");
+    if (!document || !axes)
         return document;
-    if (source_parameter(source, "axes") && !json_object_get(document, "request"))
+    if (!json_object_get(document, "request"))
         document = json_pack("{s:o}", "request", document);
-    *rest = *source;
-    rest->parameters = others;
-    rest->parameter_count = 0;
-    for (size_t i = 0; i < source->parameter_count; i++) {
-        QordParameter given = source->parameters[i];
-        bool is_keep = strcmp(given.name, keep_spec.name) == 0;
-        if (!is_keep && strcmp(given.name, "axes") != 0)
-            others[rest->parameter_count++] = given;
-        else if (json_is_object(document))
-            put(job, document, given.name,
-                parameter_json(job, given.value, is_keep ? ATTRIBUTE_CHOICE : ATTRIBUTE_INTEGERS));
-    }
+    put(job, document, "axes", parameter_json(job, axes, ATTRIBUTE_INTEGERS));
     return document;
 }
 
@@ -145,25 +135,24 @@ static bool make_key(Job *job, Sweep *sweep) {
     return true;
 }
 
-static bool read_sweep(Job *job, json_t *document, const QordSource *source, int64_t most_points,
+static bool read_sweep(Job *job, json_t *document, QordSource source, int64_t most_points,
                        Sweep *sweep) {
     static const char *const keys[] = {"request", "axes", "keep", NULL};
     if (!json_object_get(document, "request"))
         return job_refuse(job, NULL, "a sweep is an object with a `request` and its `axes`");
     Field request = field_of(document, NULL, "request"), axes = field_of(document, NULL, "axes");
-    Field keep = field_of(document, NULL, keep_spec.name);
     Attribute kept;
     sweep->given_axes = json_incref(axes.json);
     if (!check_keys(job, document, NULL, keys, NULL) ||
-        !read_attribute(job, &keep, &keep_spec, &kept) ||
-        !read_base(job, &request, source, sweep) ||
+        !take_attribute(job, document, &source, &keep_spec, &kept) ||
+        !source_leave_out(job, &source, qord_sweep_parameter_help) ||
+        !read_base(job, &request, &source, sweep) ||
         !read_axes(job, &axes, &sweep->base->graph, most_points, &sweep->axes) ||
         !keep_varied_nodes(job, sweep) || !check_fields(job, sweep, &axes.place))
         return false;
     sweep->keeps_all = kept.integer != 0;
     int room = (int)min_i64(sweep->axes.points, SWEEP_MAX_FRONT);
-    /* Otherwise the highest clock would beat every other, whether or not the design can reach it.
-     */
+    /* Timing counts where clocks differ, or one that no design reaches would beat the rest. */
     sweep->front =
         (Front){JOB_NEW(job, ParetoPoint, room), .capacity = room,
                 .counts_timing = varies_part(sweep) || has_axis(sweep, "target.clock_mhz")};
@@ -171,10 +160,9 @@ static bool read_sweep(Job *job, json_t *document, const QordSource *source, int
 }
 
 QordSweep *qord_read_sweep(QordJob *job, const QordSource *source, int64_t most_points) {
-    QordSource rest;
-    json_t *document = read_sweep_document(job, source, &rest);
+    json_t *document = read_sweep_document(job, source);
     Sweep *sweep = job_failed(job) ? NULL : JOB_NEW(job, Sweep, 1);
-    bool is_read = sweep && read_sweep(job, document, &rest, most_points, sweep);
+    bool is_read = sweep && read_sweep(job, document, *source, most_points, sweep);
     json_decref(document);
     if (is_read) {
         sweep->job = job;

@@ -7,6 +7,7 @@
 #include "cli/check_output.h"
 #include "cli/local.h"
 #include "codec/codec.h"
+#include "codec/parameters.h"
 #include "codec/writer.h"
 #include "support/log.h"
 
