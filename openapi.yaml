@@ -439,7 +439,7 @@ paths:
     get:
       operationId: getBundle
       summary: A report's SystemVerilog or HLS C++, and the files that go with it
-      description: A link's report has none, and gets a 422.
+      description: Only an estimate has one; any other report gets a 422.
       parameters:
         - $ref: '#/components/parameters/ReportId'
       responses:

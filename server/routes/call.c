@@ -119,8 +119,8 @@ QordEstimate *call_replay(const Call *call, const Reply **problem) {
         *problem = status == QORD_NOT_FOUND ? call_no_report(call) : call_store_failure();
     else if (replay.length == 0)
         *problem = problem_new(MHD_HTTP_UNPROCESSABLE_CONTENT,
-                               "this is a link's report, which has no hardware of its own; its "
-                               "`config` is the file for v++");
+                               "only an estimate has hardware of its own: for a front, estimate a "
+                               "point's `request`; for a link, its `config` is the file for v++");
     else if (strcmp(buffer_text(&version).bytes, qord_estimator_version()) != 0)
         *problem = problem_new(MHD_HTTP_CONFLICT,
                                "the report was made by estimator %s, and this is %s, whose "
