@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Makes room for `length` more bytes and a NUL. */
-static bool reserve(Text *text, size_t length) {
+bool text_reserve(Text *text, size_t length) {
     if (length < text->capacity - text->length)
         return true;
     if (job_failed(text->job))
@@ -20,13 +19,6 @@ static bool reserve(Text *text, size_t length) {
     return true;
 }
 
-void text_append(Text *text, const char *bytes, size_t length) {
-    if (!reserve(text, length))
-        return;
-    memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-}
-
 void text_vprint(Text *text, const char *format, va_list list) {
     va_list again;
     va_copy(again, list);
@@ -34,7 +26,7 @@ void text_vprint(Text *text, const char *format, va_list list) {
     size_t length = (size_t)vsnprintf(room ? text->bytes + text->length : NULL, room, format, list);
     if (length < room) {
         text->length += length;
-    } else if (reserve(text, length)) {
+    } else if (text_reserve(text, length)) {
         vsnprintf(text->bytes + text->length, length + 1, format, again);
         text->length += length;
     }
@@ -49,7 +41,7 @@ void text_print(Text *text, const char *format, ...) {
 }
 
 bool text_finish(Text *text, QordText *finished) {
-    if (!reserve(text, 0) || job_failed(text->job))
+    if (!text_reserve(text, 0) || job_failed(text->job))
         return false;
     *finished = (QordText){text->bytes, text->length};
     return true;

@@ -2,6 +2,8 @@
 #ifndef QORD_BASE_TEXT_H
 #define QORD_BASE_TEXT_H
 
+#include <string.h>
+
 #include "base/job.h"
 
 typedef struct {
@@ -10,7 +12,17 @@ typedef struct {
     size_t length, capacity;
 } Text;
 
-void text_append(Text *text, const char *bytes, size_t length);
+/* Makes room for `length` more bytes and a NUL. */
+bool text_reserve(Text *text, size_t length);
+
+/* Inline, since a report is thousands of short pieces whose lengths the compiler knows. */
+static inline void text_append(Text *text, const char *bytes, size_t length) {
+    if (length >= text->capacity - text->length && !text_reserve(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+}
+
 PRINTF_LIKE(2) void text_print(Text *text, const char *format, ...);
 void text_vprint(Text *text, const char *format, va_list list);
 /* False when the job has failed. */

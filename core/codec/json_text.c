@@ -4,7 +4,7 @@
 
 #include "codec/reader.h"
 
-static void append(JsonText *out, const char *text) {
+static inline void append(JsonText *out, const char *text) {
     text_append(&out->text, text, strlen(text));
 }
 

@@ -15,6 +15,8 @@ static const char writer_setup[] = "PRAGMA synchronous = NORMAL;"
                                    "PRAGMA secure_delete = OFF;"
                                    /* A trigger's undo log must not need a folder to write in. */
                                    "PRAGMA temp_store = MEMORY;"
+                                   /* Each checkpoint waits for the disk twice. */
+                                   "PRAGMA wal_autocheckpoint = 4000;"
                                    "PRAGMA journal_size_limit = 16777216";
 
 typedef struct Reader {
