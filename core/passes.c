@@ -67,7 +67,8 @@ Estimate *estimate_figures(Job *job, Request *request) {
     return estimate;
 }
 
-bool estimate_finish(Job *job, Estimate *estimate) {
+/* Adds the interface and the advice, which a report and the emitters need. */
+static bool estimate_finish(Job *job, Estimate *estimate) {
     return (!estimate->design ||
             interface_of(estimate->design, estimate->folding.folds, &estimate->interface)) &&
            report_advise(job, estimate);

@@ -23,7 +23,5 @@ struct QordEstimate {
 bool pass_types(Job *job, Request *request);
 /* Every pass that gives a figure. It sets the types and the syntheses of the request's nodes. */
 Estimate *estimate_figures(Job *job, Request *request);
-/* Adds the interface and the advice, which a report and the emitters need. */
-bool estimate_finish(Job *job, Estimate *estimate);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -71,11 +70,6 @@ void *arena_alloc_raw(Arena *arena, size_t bytes) {
     void *memory = arena->newest->bytes + arena->used_bytes;
     arena->used_bytes += bytes;
     return memory;
-}
-
-void *arena_alloc(Arena *arena, size_t bytes) {
-    void *memory = arena_alloc_raw(arena, bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
 }
 
 ArenaMark arena_mark(const Arena *arena) {

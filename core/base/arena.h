@@ -20,9 +20,7 @@ typedef struct {
     size_t used_bytes;
 } ArenaMark;
 
-/* Zeroed and aligned for any type. NULL past the limit, or when the system has no more. */
-void *arena_alloc(Arena *arena, size_t bytes);
-/* The same but not zeroed, for a caller that writes all that it will read. */
+/* Aligned for any type, and not zeroed. NULL past the limit, or when the system has no more. */
 void *arena_alloc_raw(Arena *arena, size_t bytes);
 ArenaMark arena_mark(const Arena *arena);
 /* Frees what was allocated since the mark. The zero mark gives everything back to the system. */

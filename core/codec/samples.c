@@ -43,7 +43,8 @@ bool frame_fits(const Node *input, const Shape *nesting, Layout *layout) {
     return true;
 }
 
-int64_t frame_position(const Node *input, Layout layout, int64_t index) {
+/* Where the number at `index` of a frame in that layout lies in the input's own order. */
+static int64_t frame_position(const Node *input, Layout layout, int64_t index) {
     if (layout != LAYOUT_NCHW || !has_channels(input))
         return index;
     int64_t length = max_int(input->type.stream_length, 1), element = index / length;

@@ -34,8 +34,6 @@ bool find_inputs(Job *job, const Graph *graph, Inputs *inputs);
 Shape frame_shape(const Node *input, Layout layout);
 /* Whether an array of that shape is one frame. Sets an unsaid layout where only NCHW fits. */
 bool frame_fits(const Node *input, const Shape *nesting, Layout *layout);
-/* Where the number at `index` of a frame in that layout lies in the input's own order. */
-int64_t frame_position(const Node *input, Layout layout, int64_t index);
 
 /* Checks that the object has a list for each input and no more, all of one length. */
 bool count_frames(Job *job, const Field *field, const Inputs *inputs, size_t *count);

@@ -106,7 +106,5 @@ PRINTF_LIKE(4)
 bool node_refuse_input(Job *job, const Node *node, int input, const char *format, ...);
 PRINTF_LIKE(4)
 bool node_refuse_size(Job *job, const Node *node, const char *field, const char *format, ...);
-/* The place of a node's field: in the request's overrides where they set it. */
-Place node_field_place(const Node *node, const char *field);
 
 #endif

@@ -21,7 +21,8 @@ const AttributeSpec node_pins[PIN_COUNT + 1] = {
     [PIN_OUTPUT] = {"output_parallelism", ATTRIBUTE_INTEGER, .least = 1, .most = INT32_MAX},
 };
 
-Place node_field_place(const Node *node, const char *field) {
+/* The place of a node's field: in the request's overrides where they set it. */
+static Place node_field_place(const Node *node, const char *field) {
     const Origin *origin = &node->origin;
     for (const char *const *name = origin->overridden; field && name && *name; name++)
         if (strcmp(*name, field) == 0)

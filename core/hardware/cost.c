@@ -74,11 +74,3 @@ void cost_fill(const Design *design, const Fold *folds, const Schedule *schedule
     for (int i = 0; i < design->links.count; i++)
         cost_link(cost, &cost->links[i], &schedule->links[i], design_link(design, i));
 }
-
-bool cost_design(const Design *design, const Fold *folds, const Schedule *schedule,
-                 DesignCost *cost) {
-    if (!cost_new(design, cost))
-        return false;
-    cost_fill(design, folds, schedule, cost);
-    return true;
-}

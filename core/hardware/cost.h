@@ -22,9 +22,7 @@ typedef struct {
 
 /* With the handshakes that join its operands and fork its result; without its memories. */
 void tally_unit(Tally *tally, const Unit *unit, Lanes lanes);
-bool cost_design(const Design *design, const Fold *folds, const Schedule *schedule,
-                 DesignCost *cost);
-/* The same in two steps, so that one cost's memory can be filled many times. */
+/* A design's cost takes two steps, so that its memory can be filled many times. */
 bool cost_new(const Design *design, DesignCost *cost);
 void cost_fill(const Design *design, const Fold *folds, const Schedule *schedule, DesignCost *cost);
 bool find_critical_path(const Design *design, const Fold *folds, const Schedule *schedule,

@@ -1,6 +1,6 @@
 #include "hls/nest.h"
 
-bool loop_has_known_bounds(const Loop *loop, Surroundings around) {
+static bool loop_has_known_bounds(const Loop *loop, Surroundings around) {
     return !((expression_variables(loop->from) | expression_variables(loop->to)) &
              ~around.unrolled);
 }
@@ -46,7 +46,7 @@ const Loop *loop_pipeline_obstacle(const Loop *loop, Surroundings around) {
     return first_kept_loop(&loop->body, (Surroundings){around.unrolled, true});
 }
 
-bool loop_is_pipelined(const Loop *loop, Surroundings around) {
+static bool loop_is_pipelined(const Loop *loop, Surroundings around) {
     return loop->pipeline && !loop->is_fixed && !loop_unrolls_fully(loop, around) &&
            !loop_pipeline_obstacle(loop, around);
 }

@@ -10,11 +10,9 @@ typedef struct {
     bool in_pipeline;
 } Surroundings;
 
-bool loop_has_known_bounds(const Loop *loop, Surroundings around);
 bool loop_unrolls_fully(const Loop *loop, Surroundings around);
 /* A loop inside it that cannot unroll, and so keeps it from being pipelined. May be NULL. */
 const Loop *loop_pipeline_obstacle(const Loop *loop, Surroundings around);
-bool loop_is_pipelined(const Loop *loop, Surroundings around);
 Surroundings loop_inside(const Loop *loop, Surroundings around);
 bool body_keeps_loops(const Body *body, Surroundings around);
 /* The statement of its body that is the loop which it flattens with, or NULL. */

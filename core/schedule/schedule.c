@@ -132,7 +132,3 @@ bool schedule_fill(const Design *design, const Fold *folds, Schedule *schedule) 
     arena_rewind(&job->arena, mark);
     return timed;
 }
-
-bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule) {
-    return schedule_new(design, schedule) && schedule_fill(design, folds, schedule);
-}

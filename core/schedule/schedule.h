@@ -20,8 +20,7 @@ typedef struct {
     int64_t events; /* how many were timed: the work that this took */
 } Schedule;
 
-bool schedule_design(const Design *design, const Fold *folds, Schedule *schedule);
-/* The same in two steps, so that one schedule's memory can be filled many times. */
+/* Two steps, so that one schedule's memory can be filled many times. */
 bool schedule_new(const Design *design, Schedule *schedule);
 bool schedule_fill(const Design *design, const Fold *folds, Schedule *schedule);
 

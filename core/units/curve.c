@@ -7,7 +7,8 @@
 
 enum { LUT_ENTRIES = 64 };
 
-Type curve_position(const Curve *curve, Type x) {
+/* What x is floored to. Less of the table is built where x has less range. */
+static Type curve_position(const Curve *curve, Type x) {
     bool is_signed = curve->is_signed && x.is_signed;
     int most = curve->integer_bits - (curve->is_signed && !is_signed);
     int integer_bits = min_int(max_int(type_integer_bits(x), 1), most);

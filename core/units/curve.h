@@ -14,8 +14,6 @@ typedef struct {
     int value_fraction;
 } Curve;
 
-/* What x is floored to. Less of the table is built where x has less range. */
-Type curve_position(const Curve *curve, Type x);
 /* Replaces a value of that type with the function's. */
 void curve_evaluate(const Curve *curve, Type x, Exact *exact);
 Value curve_of(Design *design, Outcome outcome, Value x, Curve curve);

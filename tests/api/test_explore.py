@@ -100,7 +100,8 @@ class Networks(ExploreTest):
         reply = self.explore(budgeted(two_layers(), dsp=1))
         self.assertEqual(reply["front"], [])
         self.assertIn("needs 2 of `dsp`, and the budget is 1", reply["notes"][0])
-        reply = self.explore({**budgeted(two_layers(), dsp=4), "options": {"max_interval_cycles": 2}})
+        reply = self.explore({**budgeted(two_layers(), dsp=4),
+                              "options": {"max_interval_cycles": 2}})
         self.assertEqual(reply["front"], [])
         self.assertIn("interval of 2 cycles or less", reply["notes"][0])
 

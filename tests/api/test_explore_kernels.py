@@ -162,7 +162,8 @@ class Results(ExploreTest):
         for statement, inner in (
                 ("A[i][j] = A[i][j - 1] * 0.7 + A[i - 1][j + 1]", {"to": 11, "start": 1}),
                 ("A[i][j] = A[i][j - 1] * 0.7 + A[i + 1][j - 1]", {"to": 11, "start": 1}),
-                ("A[i][j] = A[i][j + 1] * 0.7 + A[i - 1][j - 1]", {"to": 0, "start": 10, "step": -1})):
+                ("A[i][j] = A[i][j + 1] * 0.7 + A[i - 1][j - 1]",
+                 {"to": 0, "start": 10, "step": -1})):
             node = kernel(squares("A", 12),
                           loop("i", 11, loop("j", inner.pop("to"), statement, **inner), start=1))
             self.assertEqual(self.check_results(node), {"i j"})

@@ -35,7 +35,7 @@ static void gives_zeroes_again_after_a_rewind(void **state) {
     enum { MOST_BYTES = 100000, PIECES = 8 };
     static const char zeroes[MOST_BYTES];
     Arena *arena = &((Job *)*state)->arena;
-    assert_non_null(arena_alloc(arena, 1));
+    assert_non_null(job_alloc(*state, 1, 1));
     const ArenaMark mark = arena_mark(arena);
     const size_t held_bytes = arena->held_bytes;
     for (uint64_t round = 0; round < 8; round++) {
@@ -43,7 +43,7 @@ static void gives_zeroes_again_after_a_rewind(void **state) {
         uint64_t seed = round / 2;
         for (int i = 0; i < PIECES; i++) {
             size_t bytes = (size_t)draw(&seed, 1, MOST_BYTES);
-            char *memory = arena_alloc(arena, bytes);
+            char *memory = job_alloc(*state, 1, bytes);
             assert_memory_equal(memory, zeroes, bytes);
             memset(memory, 0xFF, bytes);
         }

@@ -35,8 +35,9 @@ static void survey_plan(Survey *survey) {
     Schedule schedule;
     DesignCost cost;
     int64_t figures[GOAL_COUNT];
-    assert_true(schedule_design(design, survey->folds, &schedule));
-    assert_true(cost_design(design, survey->folds, &schedule, &cost));
+    assert_true(schedule_new(design, &schedule) && cost_new(design, &cost));
+    assert_true(schedule_fill(design, survey->folds, &schedule));
+    cost_fill(design, survey->folds, &schedule, &cost);
     arena_rewind(&design->job->arena, mark);
     bool is_allowed = schedule.interval_cycles <= survey->max_interval_cycles;
     for (int r = 0; r < RESOURCE_COUNT; r++) {
