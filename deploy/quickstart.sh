@@ -65,6 +65,7 @@ post
 
 cat <<EOF
 
+The dashboard:          $url/
 Its SystemVerilog:      curl -o jet_tagger.sv $url/reports/$id/sv
 With the other files:   curl $url/reports/$id/bundle.tar | tar x
 The interface:          curl $url/openapi.yaml
