@@ -7,6 +7,7 @@ import json
 import os
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -29,6 +30,26 @@ def run_qord(*arguments, stdin=b"", **options):
 
 def encode(document):
     return json.dumps(document).encode()
+
+
+def wait_until(is_done, describe=lambda: "it never happened"):
+    deadline = time.monotonic() + PATIENCE_S
+    while not is_done():
+        assert time.monotonic() < deadline, describe()
+        time.sleep(0.01)
+
+
+def post_head(*headers, url="/estimate"):
+    return "\r\n".join([f"POST {url} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]).encode()
+
+
+def read_reply(client, method="POST", url="/estimate"):
+    """From a socket on which the test wrote the request itself."""
+    response = http.client.HTTPResponse(client)
+    response.begin()
+    reply = Reply.read(response)
+    contract.check_reply(method, url, reply)
+    return reply
 
 
 @dataclasses.dataclass
@@ -113,6 +134,9 @@ class Daemon:
     def connect(self):
         return http.client.HTTPConnection(*self.address, timeout=PATIENCE_S)
 
+    def open_socket(self):
+        return socket.create_connection(self.address, timeout=PATIENCE_S)
+
     def send(self, method, url, body=None, headers=None):
         return Pending(self.connect(), method, url, body, headers or {})
 
@@ -137,10 +161,8 @@ class Daemon:
                                re.M)[1])
 
     def wait_for_metric(self, name, value):
-        deadline = time.monotonic() + PATIENCE_S
-        while self.metric(name) != value:
-            assert time.monotonic() < deadline, f"{name} is {self.metric(name)}, not {value}"
-            time.sleep(0.01)
+        wait_until(lambda: self.metric(name) == value,
+                   lambda: f"{name} is {self.metric(name)}, not {value}")
 
     def sql(self, statement, *values):
         with contextlib.closing(sqlite3.connect(self.db)) as db, db:
@@ -167,6 +189,12 @@ class QordTest(unittest.TestCase):
         daemon = Daemon(self.db, *flags, **options)
         self.addCleanup(daemon.stop)
         return daemon
+
+    def refusal_to_start(self, *flags, **options):
+        """The message of a daemon that must not start."""
+        result = run_qord("serve", "--listen", "127.0.0.1:0", "--db", self.db, *flags, **options)
+        self.assertEqual((result.returncode, result.stdout), (2, b""), result)
+        return result.stderr.decode()
 
 
 class DaemonTest(QordTest):
