@@ -24,9 +24,7 @@ bool services_open(Services *services, const Settings *settings) {
         log_error("cannot start: the system is short of memory or threads");
         return false;
     }
-    /* The silence before a request counts too, and that has a limit of its own. */
-    connections_init(&services->traffic->connections,
-                     1000 * settings->idle_timeout_s + settings->upload_timeout_ms);
+    connections_init(&services->traffic->connections, settings);
     services->webhooks = webhooks_start(settings, services->store);
     return services->webhooks != NULL;
 }

@@ -24,7 +24,8 @@ static int run(Arguments *arguments) {
     if (!settings_read(&settings, arguments->given, arguments->count))
         return EXIT_ERROR;
 
-    /* Blocked before any thread starts, so that all inherit the mask and only sigwait sees them. */
+    /* Blocked before any thread starts, so that all inherit the mask and only this one sees them.
+     */
     sigset_t stop_signals;
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGTERM);
@@ -43,8 +44,9 @@ static int run(Arguments *arguments) {
               json_pack("{s:s, s:s}", "url", server_url(server), "estimator_version",
                         qord_estimator_version()));
 
-    int received;
-    sigwait(&stop_signals, &received);
+    const struct timespec tick = {.tv_nsec = SERVER_TICK_MS * 1000000L};
+    while (sigtimedwait(&stop_signals, NULL, &tick) < 0)
+        server_tick(server);
     log_event("info", "stopping", NULL);
     server_stop(server);
     return EXIT_SUCCESS;

@@ -32,7 +32,7 @@ static void run_flight(void *context, const atomic_bool *cancel) {
     Flight *flight = context;
     const Services *services = flight->dispatcher->services;
     if (atomic_load(cancel)) {
-        flight->reply = problem_busy("the daemon is stopping");
+        flight->reply = problem_stopping();
         return;
     }
     QordLimits limits = settings_job_limits(services->settings);
@@ -101,8 +101,8 @@ static Flight *start_flight(Dispatcher *dispatcher, Ticket *ticket) {
         return flight;
     tdelete(flight, &dispatcher->flights, cache_key_compare);
     free(flight);
-    ticket->reply = problem_busy(admission == POOL_FULL ? "the queue of jobs is full"
-                                                        : "the daemon is stopping");
+    ticket->reply =
+        admission == POOL_FULL ? problem_busy("the queue of jobs is full") : problem_stopping();
     return NULL;
 }
 

@@ -12,6 +12,9 @@
  * dropped, up to this far past the limit. */
 #define DRAIN_BYTES (UINT64_C(256) << 20)
 
+/* As nginx numbers a request whose client left before its reply. */
+enum { STATUS_CLIENT_LEFT = 499 };
+
 struct Exchange {
     Desk *desk;
     const Settings *settings;
@@ -156,9 +159,14 @@ Exchange *exchange_new(Desk *desk, struct MHD_Connection *connection, const char
     return exchange;
 }
 
-void exchange_turn_away(Exchange *exchange, const char *reason) {
-    refuse(exchange, problem_busy(reason));
+void exchange_turn_away(Exchange *exchange, const Reply *problem) {
+    refuse(exchange, problem);
     exchange->closes_connection = true;
+}
+
+static bool await(Exchange *exchange, Awaiting awaiting) {
+    return connections_await(&exchange->desk->services.traffic->connections,
+                             exchange->ticket.request.connection, awaiting);
 }
 
 static enum MHD_Result send_reply(Exchange *exchange) {
@@ -168,14 +176,14 @@ static enum MHD_Result send_reply(Exchange *exchange) {
 
 /* A reply sent now closes the connection, so it is sent only if the body will not be read. */
 enum MHD_Result exchange_on_headers(Exchange *exchange) {
-    if (!exchange->ticket.reply)
-        return MHD_YES;
     const char *expect = request_header(&exchange->ticket.request, MHD_HTTP_HEADER_EXPECT);
     bool client_waits = expect && strcasecmp(expect, "100-continue") == 0;
-    if (client_waits || exchange->is_framing_unsound ||
-        !is_worth_draining(exchange, exchange->declared_bytes))
-        return send_reply(exchange);
-    return MHD_YES;
+    bool replies_now =
+        exchange->ticket.reply && (client_waits || exchange->is_framing_unsound ||
+                                   !is_worth_draining(exchange, exchange->declared_bytes));
+    if (!await(exchange, replies_now ? AWAITING_NOTHING : AWAITING_BODY))
+        return MHD_NO;
+    return replies_now ? send_reply(exchange) : MHD_YES;
 }
 
 /* No reply can be sent in the middle of a body: the only way out is to drop the connection. */
@@ -183,10 +191,6 @@ enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t l
     exchange->received_bytes += length;
     if (!is_worth_draining(exchange, exchange->received_bytes))
         return MHD_NO;
-    if ((clock_now_us() - exchange->started_us) / 1000 > exchange->settings->upload_timeout_ms) {
-        connection_time_out(exchange->ticket.request.connection);
-        return MHD_NO;
-    }
     check_size(exchange, exchange->received_bytes);
     check_room(exchange, length);
     if (exchange->ticket.reply || !exchange->takes_body)
@@ -201,6 +205,8 @@ enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t l
 
 enum MHD_Result exchange_on_end(Exchange *exchange) {
     Ticket *ticket = &exchange->ticket;
+    if (!await(exchange, AWAITING_NOTHING))
+        return MHD_NO;
     if (ticket->reply)
         return send_reply(exchange);
     ticket->request.body = buffer_text(&exchange->body);
@@ -213,10 +219,15 @@ enum MHD_Result exchange_on_end(Exchange *exchange) {
     return dispatcher_answer(exchange->desk->dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
 }
 
-void exchange_free(Exchange *exchange, bool was_sent) {
-    journal_record(&exchange->desk->journal, &exchange->ticket,
-                   clock_now_us() - exchange->started_us, was_sent);
-    reply_release(exchange->ticket.reply);
+void exchange_free(Exchange *exchange, enum MHD_RequestTerminationCode how) {
+    const Ticket *ticket = &exchange->ticket;
+    unsigned status = connections_end_request(&exchange->desk->services.traffic->connections,
+                                              ticket->request.connection, how);
+    if (!status)
+        status = how == MHD_REQUEST_TERMINATED_COMPLETED_OK && ticket->reply ? ticket->reply->status
+                                                                             : STATUS_CLIENT_LEFT;
+    journal_record(&exchange->desk->journal, ticket, status, clock_now_us() - exchange->started_us);
+    reply_release(ticket->reply);
     drop_body(exchange);
     free(exchange);
 }

@@ -18,8 +18,8 @@ typedef struct Exchange Exchange;
 /* Starts on a request whose headers have arrived. NULL when out of memory. */
 Exchange *exchange_new(Desk *desk, struct MHD_Connection *connection, const char *method,
                        const char *path);
-/* Answers with a 503 whatever was asked, and closes the connection afterwards. */
-void exchange_turn_away(Exchange *exchange, const char *reason);
+/* Answers with the problem whatever was asked, and closes the connection afterwards. */
+void exchange_turn_away(Exchange *exchange, const Reply *problem);
 
 /* The three kinds of call that libmicrohttpd makes to its handler, in order. Each returns what
  * the handler should. The last comes again after a suspended connection resumes. */
@@ -27,7 +27,6 @@ enum MHD_Result exchange_on_headers(Exchange *exchange);
 enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t length);
 enum MHD_Result exchange_on_end(Exchange *exchange);
 
-/* `was_sent` tells whether the whole reply left. */
-void exchange_free(Exchange *exchange, bool was_sent);
+void exchange_free(Exchange *exchange, enum MHD_RequestTerminationCode how);
 
 #endif

@@ -9,9 +9,6 @@
 
 #define ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.:"
 
-/* As nginx numbers a request whose client left before its reply. */
-enum { STATUS_CLIENT_LEFT = 499 };
-
 Journal journal_start(const Services *services) {
     Journal journal = {services};
     if (getentropy(&journal.next_id, sizeof journal.next_id) != 0)
@@ -45,9 +42,9 @@ static void log_request(const Ticket *ticket, unsigned status, int64_t took_us, 
     log_set_request(NULL);
 }
 
-void journal_record(const Journal *journal, const Ticket *ticket, int64_t took_us, bool was_sent) {
+void journal_record(const Journal *journal, const Ticket *ticket, unsigned status,
+                    int64_t took_us) {
     Traffic *traffic = journal->services->traffic;
-    unsigned status = was_sent && ticket->reply ? ticket->reply->status : STATUS_CLIENT_LEFT;
     bool is_cacheable = status == MHD_HTTP_OK && response_is_cacheable(ticket);
     traffic->hit_count += is_cacheable && ticket->is_hit;
     traffic->miss_count += is_cacheable && !ticket->is_hit;

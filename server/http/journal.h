@@ -12,7 +12,6 @@ typedef struct {
 Journal journal_start(const Services *services);
 /* Takes the client's or the proxy's id where that is plain text, and otherwise makes one. */
 void journal_name(Journal *journal, Ticket *ticket);
-/* `was_sent` is false when the client left first. */
-void journal_record(const Journal *journal, const Ticket *ticket, int64_t took_us, bool was_sent);
+void journal_record(const Journal *journal, const Ticket *ticket, unsigned status, int64_t took_us);
 
 #endif

@@ -30,15 +30,14 @@ static const char *split_address(const char *address, char host[LISTENER_HOST_SI
 }
 
 /* Returns the socket, or -1 with errno set. */
-static int listen_at(const struct addrinfo *place) {
+static int bind_at(const struct addrinfo *place) {
     int descriptor = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0)
         return -1;
     /* So that a restart need not wait for the last run's connections to time out. */
     const int on = 1;
     if (setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        bind(descriptor, place->ai_addr, place->ai_addrlen) == 0 &&
-        listen(descriptor, SOMAXCONN) == 0)
+        bind(descriptor, place->ai_addr, place->ai_addrlen) == 0)
         return descriptor;
     int cause = errno;
     close(descriptor);
@@ -68,7 +67,7 @@ static bool describe(Listener *listener, const char *address) {
     return true;
 }
 
-bool listener_open(Listener *listener, const char *address) {
+bool listener_bind(Listener *listener, const char *address) {
     listener->socket = -1;
     char host[LISTENER_HOST_SIZE];
     const char *port = split_address(address, host);
@@ -87,7 +86,7 @@ bool listener_open(Listener *listener, const char *address) {
     /* A name may have an address that this machine lacks. A port in use is not passed over, or
      * two daemons would share one name. */
     for (const struct addrinfo *place = places; place; place = place->ai_next) {
-        listener->socket = listen_at(place);
+        listener->socket = bind_at(place);
         if (listener->socket >= 0 || errno == EADDRINUSE)
             break;
     }
@@ -98,6 +97,13 @@ bool listener_open(Listener *listener, const char *address) {
     }
     freeaddrinfo(places);
     return is_open;
+}
+
+bool listener_listen(Listener *listener) {
+    if (listen(listener->socket, SOMAXCONN) == 0)
+        return true;
+    log_error("cannot listen on %s: %s", listener->url, strerror(errno));
+    return false;
 }
 
 void listener_close(Listener *listener) {

@@ -12,8 +12,10 @@ typedef struct {
     char url[LISTENER_HOST_SIZE + 32]; /* with the port that was bound */
 } Listener;
 
-/* `address` is HOST:PORT, with an IPv6 host in brackets. Logs why it fails. */
-bool listener_open(Listener *listener, const char *address);
+/* `address` is HOST:PORT, with an IPv6 host in brackets. Nobody can connect until the second call,
+ * so a daemon that refuses to start was never reachable. Both log why they fail. */
+bool listener_bind(Listener *listener, const char *address);
+bool listener_listen(Listener *listener);
 void listener_close(Listener *listener);
 
 #endif

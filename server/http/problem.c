@@ -55,6 +55,14 @@ const Reply *problem_busy(const char *detail) {
                                 RETRY_AFTER_S);
 }
 
+const Reply *problem_stopping(void) {
+    return problem_busy("the daemon is stopping");
+}
+
+const Reply *problem_too_many_connections(void) {
+    return problem_busy("as many connections are open as --max-connections allows");
+}
+
 const Reply *problem_unauthorized(const char *detail) {
     return describe_with_header(MHD_HTTP_UNAUTHORIZED, detail, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
                                 "Bearer realm=\"qord\"");

@@ -7,8 +7,10 @@
 /* The detail may quote any bytes. */
 __attribute__((format(printf, 2, 3))) const Reply *problem_new(unsigned status, const char *format,
                                                                ...);
-/* A 503 that invites the client to try again. */
+/* Each a 503 that invites the client to try again. */
 const Reply *problem_busy(const char *detail);
+const Reply *problem_stopping(void);
+const Reply *problem_too_many_connections(void);
 /* A 401 that asks for a bearer token. */
 const Reply *problem_unauthorized(const char *detail);
 /* `allowed` is a list for the Allow header. */

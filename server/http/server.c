@@ -9,12 +9,8 @@
 #include "support/clock.h"
 #include "support/terminal.h"
 
-enum {
-    /* At libmicrohttpd's own limit clients wait unanswered, so it is set this far above ours. */
-    CONNECTION_HEADROOM = 64,
-    /* At a stop, how long the last replies get to leave. */
-    FLUSH_MS = 2000
-};
+/* At a stop, how long the last bodies get to arrive, and the last replies to leave. */
+enum { FLUSH_MS = 2000 };
 
 struct Server {
     /* Set before the HTTP thread starts. */
@@ -29,6 +25,10 @@ struct Server {
     pthread_cond_t is_quiet;
     int64_t exchange_count;
 };
+
+static Connections *connections_of(Server *server) {
+    return &server->desk.services.traffic->connections;
+}
 
 static void count_exchange(Server *server, int change) {
     pthread_mutex_lock(&server->lock);
@@ -49,28 +49,25 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *data_length = 0;
         return length ? exchange_on_data(exchange, data, length) : exchange_on_end(exchange);
     }
-    Connections *connections = &server->desk.services.traffic->connections;
-    connections_set_waiting(connections, connection, false);
     *state = exchange = exchange_new(&server->desk, connection, method, path);
     if (!exchange)
         return MHD_NO;
     count_exchange(server, 1);
     if (atomic_load(&server->is_stopping))
-        exchange_turn_away(exchange, "the daemon is stopping");
-    else if (connections->count > server->settings->max_connections)
-        exchange_turn_away(exchange, "the daemon has too many connections");
+        exchange_turn_away(exchange, problem_stopping());
+    else if (!connections_find_place(connections_of(server), connection))
+        exchange_turn_away(exchange, problem_too_many_connections());
     return exchange_on_headers(exchange);
 }
 
 /* Also called for an upload that broke off, but never while the connection is suspended. */
 static void on_completed(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode how) {
+    (void)connection;
     Server *server = context;
     if (!*state)
         return;
-    if (how == MHD_REQUEST_TERMINATED_COMPLETED_OK)
-        connections_set_waiting(&server->desk.services.traffic->connections, connection, true);
-    exchange_free(*state, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    exchange_free(*state, how);
     *state = NULL;
     count_exchange(server, -1);
 }
@@ -102,8 +99,7 @@ static struct MHD_Daemon *start_daemon(Server *server) {
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout_s,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections + CONNECTION_HEADROOM,
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_NOTIFY_CONNECTION, connections_notify,
-            &server->desk.services.traffic->connections,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_notify, connections_of(server),
         MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
         MHD_OPTION_END);
     // clang-format on
@@ -129,9 +125,9 @@ Server *server_start(const Settings *settings) {
     pthread_mutex_init(&server->lock, NULL);
     clock_init_condition(&server->is_quiet);
     Desk *desk = &server->desk;
-    if (listener_open(&server->listener, settings->listen) &&
+    if (listener_bind(&server->listener, settings->listen) &&
         access_init(&desk->access, settings, server->listener.is_loopback) &&
-        services_open(&desk->services, settings)) {
+        services_open(&desk->services, settings) && listener_listen(&server->listener)) {
         log_as_json();
         desk->journal = journal_start(&desk->services);
         desk->dispatcher = dispatcher_new(&desk->services);
@@ -148,6 +144,11 @@ const char *server_url(const Server *server) {
     return server->listener.url;
 }
 
+void server_tick(Server *server) {
+    connections_notice_leavers(connections_of(server));
+    connections_turn_out_slow(connections_of(server));
+}
+
 static void wait_for_replies(Server *server) {
     int64_t deadline_ms = clock_now_ms() + FLUSH_MS;
     pthread_mutex_lock(&server->lock);
@@ -161,10 +162,12 @@ static void wait_for_replies(Server *server) {
 void server_stop(Server *server) {
     atomic_store(&server->is_stopping, true);
     MHD_quiesce_daemon(server->daemon);
+    connections_turn_out_backlog(server->listener.socket);
     /* New clients are refused from here on, instead of waiting in the backlog. */
     shutdown(server->listener.socket, SHUT_RDWR);
     services_stop(&server->desk.services);
     wait_for_replies(server);
+    connections_turn_out_all(connections_of(server));
     MHD_stop_daemon(server->daemon);
     server_free(server);
 }

@@ -1,4 +1,5 @@
-/* Counts of what the HTTP thread has seen. It alone reads and writes them. */
+/* Counts of what the HTTP thread has seen. It alone reads and writes them, but for the
+ * connections, which have a lock. */
 #ifndef QORD_HTTP_TRAFFIC_H
 #define QORD_HTTP_TRAFFIC_H
 

@@ -60,6 +60,16 @@ def request(graph=None, target="ZU3EG", **fields):
     return {"target": target, "graph": graph or layer(), **fields}
 
 
+def numbered(number):
+    """One of any number of requests that are quick, different, and of the same size."""
+    return request(layer(2, 2, f"net{number:05}"))
+
+
+def check(number, **fields):
+    return {"project": "p", "branch": "main", "commit": f"c{number}", "request": numbered(number),
+            **fields}
+
+
 def node(document, identifier):
     """Of a graph or a report."""
     return next(item for item in document["nodes"] if item["id"] == identifier)

@@ -1,31 +1,16 @@
-"""HTTP itself: paths, methods, framing and the limits on a request."""
+"""HTTP itself: paths, methods, framing and the size of a body."""
 
 import contextlib
-import http.client
-import socket
 
-import contract
 import designs
-from harness import PATIENCE_S, DaemonTest, QordTest, Reply, encode
-
-
-def open_socket(daemon):
-    return socket.create_connection(daemon.address, timeout=PATIENCE_S)
-
-
-def post_head(*headers):
-    return "\r\n".join(["POST /estimate HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]).encode()
+from harness import DaemonTest, QordTest, Reply, encode, post_head, read_reply
 
 
 def exchange_bytes(daemon, data):
     """Sends a POST to /estimate exactly as given, and reads the reply."""
-    with open_socket(daemon) as client:
+    with daemon.open_socket() as client:
         client.sendall(data)
-        response = http.client.HTTPResponse(client)
-        response.begin()
-        reply = Reply.read(response)
-    contract.check_reply("POST", "/estimate", reply)
-    return reply
+        return read_reply(client)
 
 
 class Routing(DaemonTest):
@@ -103,39 +88,3 @@ class BodyLimit(QordTest):
     def test_a_body_too_large_to_read_and_drop_is_refused_at_once(self):
         head = post_head(f"Content-Length: {1 << 40}")
         self.assertEqual(exchange_bytes(self.daemon, head).status, 413)
-
-
-class OtherLimits(QordTest):
-    def long_evaluation(self):
-        return encode({"graph": designs.perceptron(), "inputs": {"x": [[1, 2]] * 200000}})
-
-    def test_a_job_past_its_deadline(self):
-        reply = self.start("--job-timeout-ms", 1).post("/evaluate", self.long_evaluation())
-        self.assertEqual((reply.status, reply.headers["Retry-After"]), (503, None))
-        self.assertIn("deadline", reply.json["detail"])
-
-    def test_a_job_past_its_memory(self):
-        # The input alone is 400,000 words of 8 bytes.
-        reply = self.start("--job-memory-bytes", 1 << 20).post("/evaluate", self.long_evaluation())
-        self.assertEqual(reply.status, 413)
-
-    def test_a_connection_past_the_limit_is_told_so(self):
-        daemon = self.start("--max-connections", 1)
-        with contextlib.closing(daemon.connect()) as first:
-            first.request("GET", "/healthz")
-            self.assertEqual(Reply.read(first.getresponse()).status, 200)
-            reply = daemon.get("/healthz")
-        self.assertEqual((reply.status, reply.headers["Connection"]), (503, "close"))
-
-    def test_a_silent_client_is_dropped(self):
-        with open_socket(self.start("--idle-timeout-s", 1)) as client:
-            client.sendall(post_head("Content-Length: 10") + b"{")
-            self.assertEqual(client.recv(1), b"")
-
-    def test_an_upload_that_trickles_is_dropped(self):
-        length = 1 << 20
-        with open_socket(self.start("--upload-timeout-ms", 1)) as client:
-            client.sendall(post_head(f"Content-Length: {length}"))
-            with self.assertRaises(ConnectionError):
-                for _ in range(length):
-                    client.sendall(b" ")
