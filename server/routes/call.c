@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "store/eviction.h"
+
 static QordStatus find(Store *store, StoreItem item, const char *key, char **json, size_t *length) {
     Buffer found = {0};
     QordStatus status = store_get(store, item, key, &found);
@@ -114,6 +116,8 @@ QordEstimate *call_replay(const Call *call, const Reply **problem) {
     QordStatus status = store_get(call->store, STORE_ESTIMATOR_VERSION, id, &version);
     if (status == QORD_OK)
         status = store_get(call->store, STORE_REPLAY, id, &replay);
+    if (status == QORD_OK) /* now, or storing its SystemVerilog might evict it */
+        store_note_use(call->store, id);
 
     if (status != QORD_OK)
         *problem = status == QORD_NOT_FOUND ? call_no_report(call) : call_store_failure();
