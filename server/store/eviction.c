@@ -24,7 +24,8 @@ typedef struct Use {
 
 struct Eviction {
     int64_t most_bytes;
-    _Atomic int64_t cache_bytes, evicted_count;
+    _Atomic int64_t cache_bytes, evicted_count;         /* as committed */
+    int64_t pending_cache_bytes, pending_evicted_count; /* the writer's, in its transaction */
 
     pthread_mutex_t lock; /* guards the rest */
     void *index;          /* a tsearch tree of the uses */
@@ -99,48 +100,61 @@ static bool measure(Eviction *eviction, Connection *writer) {
     bool is_read = connection_query(
                        writer, (Query){"SELECT bytes FROM cache_size", NULL, &text, 1}) == QORD_OK;
     if (is_read)
-        eviction->cache_bytes = strtoll(buffer_text(&text).bytes, NULL, 10);
+        eviction->pending_cache_bytes = strtoll(buffer_text(&text).bytes, NULL, 10);
     buffer_free(&text);
     return is_read;
 }
 
-/* The last report to be used stays whatever its size, since its reply is about to name it. */
+/* The newest report stays whatever its size, since its reply may be about to name it. */
 static const char evict_sql[] =
     "DELETE FROM reports WHERE number ="
-    " (SELECT number FROM reports WHERE used_at_us IS NOT NULL ORDER BY used_at_us LIMIT 1)"
-    " AND number < (SELECT max(number) FROM reports)";
+    " (SELECT number FROM reports INDEXED BY reports_by_use WHERE used_at_us IS NOT NULL"
+    "  AND number < (SELECT max(number) FROM reports) ORDER BY used_at_us LIMIT 1)";
 
 bool eviction_trim(Eviction *eviction, Connection *writer) {
+    eviction->pending_evicted_count = 0;
     if (!measure(eviction, writer))
         return false;
-    bool is_over = eviction->cache_bytes > eviction->most_bytes;
+    bool is_over = eviction->pending_cache_bytes > eviction->most_bytes;
     if (!write_uses(eviction, writer, is_over ? 1 : MOST_USES / 16))
         return false;
     int64_t slack = eviction->most_bytes / SLACK_SHARE;
     int64_t goal = eviction->most_bytes - (slack < MOST_SLACK_BYTES ? slack : MOST_SLACK_BYTES);
-    while (is_over && eviction->cache_bytes > goal) {
+    while (is_over && eviction->pending_cache_bytes > goal) {
         if (!connection_run(writer, evict_sql, NULL))
             return false;
         if (sqlite3_changes(connection_handle(writer)) == 0)
             break;
-        eviction->evicted_count++;
+        eviction->pending_evicted_count++;
         if (!measure(eviction, writer))
             return false;
     }
     return true;
 }
 
-static bool trim_and_shrink(Connection *writer, void *eviction) {
-    return eviction_trim(eviction, writer) &&
-           (((Eviction *)eviction)->evicted_count == 0 ||
-            sqlite3_exec(connection_handle(writer), "PRAGMA incremental_vacuum", NULL, NULL,
-                         NULL) == SQLITE_OK);
+void eviction_publish(Eviction *eviction) {
+    eviction->cache_bytes = eviction->pending_cache_bytes;
+    eviction->evicted_count += eviction->pending_evicted_count;
+}
+
+static bool shrink_file(Connection *writer, void *context) {
+    (void)context;
+    return sqlite3_exec(connection_handle(writer), "PRAGMA incremental_vacuum", NULL, NULL, NULL) ==
+           SQLITE_OK;
+}
+
+static bool write_nothing(Connection *writer, void *context) {
+    (void)writer;
+    (void)context;
+    return true;
 }
 
 void store_limit_cache(Store *store, int64_t most_bytes) {
     Eviction *eviction = store_eviction(store);
     eviction->most_bytes = most_bytes;
-    store_write(store, STORE_AS_CACHE, trim_and_shrink, eviction);
+    /* Every transaction ends with a trim. */
+    if (store_write(store, STORE_AS_CACHE, write_nothing, NULL) && eviction->evicted_count > 0)
+        store_write(store, STORE_AS_CACHE, shrink_file, NULL);
 }
 
 int64_t store_cache_bytes(Store *store) {

@@ -19,6 +19,8 @@ Eviction *eviction_new(void);
 Eviction *store_eviction(Store *store);
 /* Ends each transaction. */
 bool eviction_trim(Eviction *eviction, Connection *writer);
+/* After its commit: until then, readers still see the reports that it evicts. */
+void eviction_publish(Eviction *eviction);
 /* Writes the uses that are still in memory. `writer` may be NULL. */
 void eviction_free(Eviction *eviction, Connection *writer);
 

@@ -151,6 +151,8 @@ bool store_write(Store *store, Durability durability, bool (*work)(Connection *,
         (durability == STORE_AS_CACHE || configure(store, "PRAGMA synchronous = FULL")) &&
         connection_run(writer, "BEGIN IMMEDIATE", NULL) && work(writer, context) &&
         eviction_trim(store->eviction, writer) && connection_run(writer, "COMMIT", NULL);
+    if (committed)
+        eviction_publish(store->eviction);
     /* A full disk ends the transaction by itself; other failures leave it open. */
     if (!sqlite3_get_autocommit(connection_handle(writer)))
         connection_run(writer, "ROLLBACK", NULL);

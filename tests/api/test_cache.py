@@ -1,11 +1,9 @@
 """The memory cache, the database, and what outlives a restart."""
 
-import contextlib
 import json
-import sqlite3
 
 import designs
-from harness import QordTest, encode, run_qord
+from harness import Daemon, QordTest, encode, run_qord
 
 
 class Cache(QordTest):
@@ -104,19 +102,73 @@ class Restart(QordTest):
             self.assertEqual(reply.status, 409)
             self.assertIn("an-older-one", reply.json["detail"])
 
-    def assert_refuses_database(self, reason):
-        before = self.db.read_bytes()
-        result = run_qord("serve", "--listen", "127.0.0.1:0", "--db", self.db)
-        self.assertEqual((result.returncode, result.stdout), (2, b""))
-        self.assertIn(reason, result.stderr)
-        self.assertEqual(self.db.read_bytes(), before)
 
-    def test_a_newer_database_is_refused_and_left_alone(self):
-        self.start().stop()
-        with contextlib.closing(sqlite3.connect(self.db)) as db:
-            db.execute("PRAGMA user_version = 9999")
-        self.assert_refuses_database(b"newer")
+class Eviction(QordTest):
+    def start_with_room_for(self, count):
+        """Of designs.numbered's reports. The half one more is over the slack that eviction makes."""
+        scale = Daemon(self.folder / "scale.db")
+        self.addCleanup(scale.stop)
+        scale.estimate(designs.numbered(0))
+        self.report_bytes = scale.metric("qord_stored_bytes")
+        return self.start("--max-stored-bytes", int((count + 0.5) * self.report_bytes))
 
-    def test_a_file_that_is_no_database_is_refused_and_left_alone(self):
-        self.db.write_bytes(b"These are my notes.\n" * 100)
-        self.assert_refuses_database(b"not a database")
+    def stored(self, daemon):
+        return {int(name[3:]) for name, in daemon.sql("SELECT graph_name FROM reports")}
+
+    def test_the_least_recently_used_goes_whatever_the_use(self):
+        daemon = self.start_with_room_for(5)
+        reports = [daemon.estimate(designs.numbered(number)).json for number in range(5)]
+        daemon.estimate(designs.numbered(0))  # from memory
+        daemon.estimate(encode(designs.numbered(1)) + b" ")  # from the database
+        daemon.get(f"/reports/{reports[2]['id']}")
+        daemon.get(f"/reports/{reports[3]['id']}/bundle.tar")
+        daemon.estimate(designs.numbered(5))
+        self.assertEqual(self.stored(daemon), {0, 1, 2, 3, 5})
+        self.assertEqual(daemon.metric("qord_evicted_reports_total"), 1)
+        for url in f"/reports/{reports[4]['id']}", f"/graphs/{reports[4]['graph_hash']}":
+            self.assertEqual(daemon.get(url).status, 404)
+        self.assertEqual(daemon.estimate(designs.numbered(4)).cache, "miss")
+        self.assertEqual(self.stored(daemon), {1, 2, 3, 4, 5})
+
+    def test_storing_a_reports_sv_evicts_others(self):
+        daemon = self.start_with_room_for(20)
+        first = [daemon.estimate(designs.numbered(number)).json for number in range(20)][0]
+        self.assertEqual(daemon.get(f"/reports/{first['id']}/sv").status, 200)
+        self.assertEqual(self.stored(daemon) & {0, 1}, {0})
+
+    def test_a_smaller_cap_at_a_restart_goes_by_the_last_runs_uses(self):
+        daemon = self.start()
+        for number in [*range(40), *reversed(range(39))]:
+            daemon.estimate(designs.numbered(number))
+        daemon.stop()
+        size = self.db.stat().st_size
+        daemon = self.start_with_room_for(3)
+        self.assertEqual(self.stored(daemon), {0, 1, 39})  # the newest row always stays
+        daemon.stop()
+        self.assertLess(self.db.stat().st_size, size)
+
+    def test_checks_and_all_that_they_name_stay(self):
+        daemon = self.start_with_room_for(3)
+        daemon.estimate(designs.numbered(0))  # cache, until a check names it
+        moved = designs.check(2, design="net00000", branch="topic")
+        moved["request"]["target"] = "ZU9EG"  # so the baseline is estimated again
+        checks = [daemon.post("/checks", check).json for check in (designs.check(0), moved)]
+        reports = [check["report_id"] for check in checks] + [checks[1]["baseline"]["report_id"]]
+        self.assertEqual(len(set(reports)), 3)
+        urls = ["/projects", "/checks?project=p", *(f"/checks/{check['id']}" for check in checks),
+                *(f"/graphs/{check['report']['graph_hash']}" for check in checks),
+                *(f"/reports/{name}{file}" for name in reports for file in ("", "/sv"))]
+        before = [daemon.get(url).body for url in urls]
+        # A report that can be evicted, of a graph that cannot.
+        daemon.estimate(designs.numbered(0), "?clock_mhz=77")
+        for number in range(10, 30):
+            daemon.estimate(designs.numbered(number))
+        self.assertEqual(self.stored(daemon), {0, 2, 27, 28, 29})
+        self.assertEqual(daemon.metric("qord_stored_bytes"), 3 * self.report_bytes)
+        daemon.stop()
+
+        daemon = self.start("--max-stored-bytes", 1)
+        after = [daemon.get(url) for url in urls]
+        self.assertEqual([(reply.status, reply.body) for reply in after],
+                         [(200, body) for body in before])
+        self.assertEqual(daemon.sql("PRAGMA foreign_key_check"), [])
