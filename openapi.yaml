@@ -9,7 +9,9 @@ info:
     another method a 405.
 servers:
   - url: /
-security: []
+security:
+  - token: []
+  - {} # a daemon without --token-file
 
 paths:
   /estimate:
@@ -67,7 +69,10 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Report'}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -95,7 +100,10 @@ paths:
             application/json:
               schema: {$ref: schema/evaluation.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -128,7 +136,10 @@ paths:
             application/x-ndjson:
               schema: {$ref: schema/sweep-line.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -155,7 +166,10 @@ paths:
             application/json:
               schema: {$ref: schema/smallest.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -186,7 +200,10 @@ paths:
             application/json:
               schema: {$ref: schema/quantization.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -213,6 +230,9 @@ paths:
             application/json:
               schema: {$ref: schema/import.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -255,7 +275,10 @@ paths:
             application/json:
               schema: {$ref: schema/link-report.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -298,7 +321,10 @@ paths:
             application/json:
               schema: {$ref: schema/exploration.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -340,6 +366,9 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/report-list.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -364,6 +393,8 @@ paths:
                     - $ref: schema/exploration.json
                     - $ref: 'schema/sweep-line.json#/$defs/summary'
                 else: {$ref: schema/report.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -386,7 +417,10 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/report-diff.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -407,6 +441,8 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/OtherEstimator'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -428,6 +464,8 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/OtherEstimator'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -448,6 +486,8 @@ paths:
           headers: *cache-header
           content:
             application/x-tar: {}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/OtherEstimator'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -468,6 +508,8 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/graph.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -496,7 +538,10 @@ paths:
             application/json:
               schema: {$ref: schema/check.json}
         '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -524,6 +569,9 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/check-list.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -541,6 +589,8 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/check.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -557,6 +607,9 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/project-list.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -589,10 +642,13 @@ paths:
           content: *receipt
         '400': {$ref: '#/components/responses/Unreadable'}
         '403':
-          description: The signature or token is wrong, or the daemon has no secret for this forge.
+          description: >-
+            The signature or token is wrong, the daemon has no secret for this forge, or `Host` is
+            unknown.
           content:
             application/problem+json:
               schema: {$ref: schema/problem.json}
+        '408': {$ref: '#/components/responses/TooSlow'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Invalid'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -628,12 +684,15 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/targets.json}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /healthz:
     get:
       operationId: getHealth
       summary: Whether the daemon is up
+      security: []
       description: Answered without a worker, so also while the queue is full.
       responses:
         '200':
@@ -641,12 +700,14 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/health.json}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /readyz:
     get:
       operationId: getReadiness
       summary: Whether the daemon would take a job
+      security: []
       responses:
         '200':
           description: It would. `store` is `failing` while writes fail, as on a full disk.
@@ -656,6 +717,7 @@ paths:
                 type: object
                 required: [status, store]
                 properties: {status: {const: ready}, store: {enum: [ok, failing]}}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /metrics:
@@ -667,23 +729,28 @@ paths:
           description: The text format, version 0.0.4.
           content:
             text/plain: {}
+        '401': {$ref: '#/components/responses/NoToken'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /openapi.yaml:
     get:
       operationId: getOpenApi
       summary: This document
+      security: []
       responses:
         '200':
           description: OpenAPI 3.1.
           content:
             application/yaml: {}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /schema/{name}:
     get:
       operationId: getSchema
       summary: A JSON Schema that this document names
+      security: []
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}, example: report.json}
       responses:
@@ -692,6 +759,7 @@ paths:
           content:
             application/schema+json:
               schema: {type: object}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -699,6 +767,7 @@ paths:
     get:
       operationId: getDashboard
       summary: The dashboard
+      security: []
       responses:
         '200':
           description: The page.
@@ -706,12 +775,14 @@ paths:
             Content-Security-Policy: {required: true, schema: {type: string}}
           content:
             text/html: {}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
   /dashboard/{name}:
     get:
       operationId: getDashboardFile
       summary: A file of the dashboard, or an example that it offers
+      security: []
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}, example: main.js}
       responses:
@@ -726,10 +797,17 @@ paths:
             image/svg+xml: {}
             application/json: {schema: {type: object}}
             application/octet-stream: {}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
 components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: From the daemon's `--token-file`. A read-only token allows GET and HEAD.
+
   parameters:
     ReportId:
       name: id
@@ -758,16 +836,22 @@ components:
     NotFound:
       description: No such report, graph or schema. For a `graph_hash`, send the graph again.
       content: *problem
-    Refused:
-      description: >-
-        401: no valid token. 403: a read-only token, an unknown `Host`, or a page of another
-        origin. 408: the request arrived too slowly.
+    NoToken:
+      description: The daemon has tokens, and the request has none of them.
+      headers:
+        WWW-Authenticate: {required: true, schema: {type: string, pattern: '^Bearer '}}
+      content: *problem
+    Forbidden:
+      description: A read-only token on a POST, an unknown `Host`, or a page of another origin.
+      content: *problem
+    TooSlow:
+      description: The request took too long to arrive. The connection is closed.
       content: *problem
     OtherEstimator:
       description: The report is from another estimator version. Estimate the graph again.
       content: *problem
     TooLarge:
-      description: The body, a tensor or the job's memory is past a limit.
+      description: The query, the body, the design or the job's memory is past a limit.
       content: *problem
     Invalid:
       description: Readable but wrong. `pointer` gives the place.
@@ -776,7 +860,7 @@ components:
       description: A fault in the daemon or its database.
       content: *problem
     Unavailable:
-      description: The daemon is full or stopping, or the job passed its deadline.
+      description: The daemon is full or stopping, its disk cannot keep a check, or the job passed its deadline.
       headers:
         Retry-After:
           description: Seconds. Absent after a deadline, where the same request would fail again.

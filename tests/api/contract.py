@@ -58,9 +58,7 @@ def check_reply(method, url, reply):
     """The status, headers, media type and body are as openapi.yaml says for this route."""
     operation = find_operation(method, url)
     responses = operation["responses"] if operation else dict.fromkeys(
-        ["404", "405"], {"$ref": "#/components/responses/NotFound"})
-    if reply.status in (401, 403, 408):  # come before any route's own work
-        responses = {str(reply.status): {"$ref": "#/components/responses/Refused"}, **responses}
+        ["403", "404", "405"], {"$ref": "#/components/responses/NotFound"})
     assert str(reply.status) in responses, f"{method} {url}: undocumented {reply}"
     response = follow(responses[str(reply.status)])
     for name, header in response.get("headers", {}).items():
