@@ -77,7 +77,11 @@ static const Reply *check_token(const Access *access, const Route *route, const 
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
         return problem_unauthorized("send a token, as `Authorization: Bearer TOKEN`");
     const char *token = header + strlen(scheme);
-    Right right = tokens_right(&access->tokens, token + strspn(token, " "));
+    token += strspn(token, " ");
+    size_t length = strlen(token);
+    while (length > 0 && strchr(" \t", token[length - 1])) /* libmicrohttpd leaves these on */
+        length--;
+    Right right = tokens_right(&access->tokens, (QordText){token, length});
     if (right == RIGHT_NONE)
         return problem_unauthorized("the token is not one of this daemon's");
     if (right == RIGHT_READ && strcmp(route->method, MHD_HTTP_METHOD_GET) != 0)

@@ -21,11 +21,11 @@ typedef struct {
     Right right;
 } Entry;
 
-static Entry entry_of(const char *token, Right right) {
+static Entry entry_of(QordText token, Right right) {
     Entry entry = {.right = right};
     struct sha256_ctx context;
     sha256_init(&context);
-    sha256_update(&context, strlen(token), (const uint8_t *)token);
+    sha256_update(&context, token.length, (const uint8_t *)token.bytes);
     sha256_digest(&context, sizeof entry.digest, entry.digest);
     return entry;
 }
@@ -37,10 +37,17 @@ static Right right_named(const char *word) {
                                                                                  : RIGHT_NONE;
 }
 
+/* Not at a # inside a word, which would make a shorter token of it. */
+static void cut_comment(char *line) {
+    char *mark = strchr(line, '#');
+    if (mark && (mark == line || strchr(SEPARATORS, mark[-1])))
+        *mark = '\0';
+}
+
 /* Returns what is wrong with the line, or NULL. */
 static const char *add_line(Tokens *tokens, char *line) {
     char *rest;
-    line[strcspn(line, "#")] = '\0';
+    cut_comment(line);
     const char *word = strtok_r(line, SEPARATORS, &rest);
     if (!word)
         return NULL;
@@ -49,20 +56,23 @@ static const char *add_line(Tokens *tokens, char *line) {
         return "a line is `read TOKEN` or `write TOKEN`, in UTF-8; a comment starts with #";
     if (strlen(token) < LEAST_TOKEN_CHARS || token[strspn(token, TOKEN_CHARACTERS)])
         return "a token is 16 or more letters, digits and -._~+/=, as `openssl rand -hex 32` makes";
-    if (tokens_right(tokens, token) != RIGHT_NONE)
+    QordText text = {token, strlen(token)};
+    if (tokens_right(tokens, text) != RIGHT_NONE)
         return "an earlier line has the same token";
-    Entry entry = entry_of(token, right_named(word));
+    Entry entry = entry_of(text, right_named(word));
     return buffer_append(&tokens->entries, &entry, sizeof entry) ? NULL : "out of memory";
 }
 
 bool tokens_load(Tokens *tokens, const char *path) {
     FILE *file = fopen(path, "r");
     const char *fault = NULL;
-    char line[MOST_LINE_BYTES];
+    char *line = NULL;
+    size_t capacity = 0;
     int number = 0;
-    while (file && !fault && fgets(line, sizeof line, file)) {
+    for (ssize_t length; file && !fault && (length = getline(&line, &capacity, file)) > 0;) {
         bool has_mark = ++number == 1 && strncmp(line, BYTE_ORDER_MARK, 3) == 0;
-        fault = strlen(line) + 1 == sizeof line ? "the line is too long"
+        fault = length > MOST_LINE_BYTES        ? "the line is too long"
+                : strlen(line) < (size_t)length ? "this is not text in UTF-8"
                                                 : add_line(tokens, has_mark ? line + 3 : line);
     }
     bool is_read = file && !ferror(file);
@@ -72,12 +82,13 @@ bool tokens_load(Tokens *tokens, const char *path) {
         log_error("%s:%d: %s", path, number, fault);
     else if (tokens->entries.length == 0)
         log_error("%s holds no token: give it a line `read TOKEN` or `write TOKEN`", path);
+    free(line);
     if (file)
         fclose(file);
     return is_read && !fault && tokens->entries.length > 0;
 }
 
-Right tokens_right(const Tokens *tokens, const char *given) {
+Right tokens_right(const Tokens *tokens, QordText given) {
     Entry asked = entry_of(given, RIGHT_NONE);
     const Entry *entries = (const Entry *)tokens->entries.bytes;
     for (size_t i = 0; i < tokens->entries.length / sizeof *entries; i++)

@@ -14,7 +14,7 @@ typedef struct {
 /* Logs why it fails, and never a token. */
 bool tokens_load(Tokens *tokens, const char *path);
 /* Takes the same time whichever token is close to the one given. */
-Right tokens_right(const Tokens *tokens, const char *given);
+Right tokens_right(const Tokens *tokens, QordText given);
 void tokens_free(Tokens *tokens);
 
 #endif
