@@ -45,11 +45,11 @@ void log_event(const char *level, const char *message, json_t *fields) {
     json_t *line = json_pack("{s:o, s:s, s:o, s:s*}", "time", time_json(), "level", level,
                              "message", json_of_bytes(message), "request_id", request_id);
     json_object_update_new(line, fields);
-    flockfile(stderr);
     /* In ASCII, so that nothing that a user sent can act on a terminal. */
-    if (json_dumpf(line, stderr, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)) == 0)
-        fputc('\n', stderr);
-    funlockfile(stderr);
+    char *text = json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+    if (text)
+        fprintf(stderr, "%s\n", text); /* in one write, since stderr has no buffer */
+    free(text);
     json_decref(line);
 }
 
