@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdlib.h>
 
 #include "cli/command.h"
@@ -10,6 +11,7 @@ static void list_flags(Flags *flags) {
 }
 
 static int run(Arguments *arguments) {
+    signal(SIGXFSZ, SIG_IGN); /* so that a partial copy is removed */
     Settings settings;
     return settings_read(&settings, arguments->given, arguments->count) &&
                    store_back_up(settings.db, arguments->operand)

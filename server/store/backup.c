@@ -17,15 +17,23 @@ static bool refuse(const char *copy_path) {
     return false;
 }
 
+/* link, unlike rename, replaces nothing; but some disks and shares have no links. */
+static bool publish(const char *partial, const char *copy_path) {
+    return link(partial, copy_path) == 0 || (errno != EEXIST && rename(partial, copy_path) == 0);
+}
+
 static bool copy(Connection *source, const char *copy_path) {
     char partial[PATH_MAX];
     snprintf(partial, sizeof partial, "%s.XXXXXX", copy_path);
     int file = mkstemp(partial);
     if (file < 0)
         return refuse(copy_path);
-    /* VACUUM INTO reads one snapshot, but does not sync. link, unlike rename, replaces nothing. */
-    bool is_copied = connection_run(source, "VACUUM INTO ?", SQL_VALUES(SQL_TEXT(partial))) &&
-                     ((fsync(file) == 0 && link(partial, copy_path) == 0) || refuse(copy_path));
+    /* VACUUM INTO reads one snapshot, but does not sync. */
+    bool is_written = connection_run(source, "VACUUM INTO ?", SQL_VALUES(SQL_TEXT(partial)));
+    if (!is_written)
+        log_error("cannot write %s, so there is no copy", copy_path);
+    bool is_copied =
+        is_written && ((fsync(file) == 0 && publish(partial, copy_path)) || refuse(copy_path));
     close(file);
     unlink(partial);
     return is_copied;

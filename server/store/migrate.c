@@ -7,7 +7,16 @@
 
 enum { APPLICATION_ID = 0x716f7264 /* "qord" */ };
 
+static bool refuse_corrupt(const char *path) {
+    log_error("%s is corrupt, and was left as it is: restore a backup, or move it away to start "
+              "afresh",
+              path);
+    return false;
+}
+
 static bool fail(sqlite3 *db, const char *path) {
+    if (sqlite3_errcode(db) == SQLITE_CORRUPT)
+        return refuse_corrupt(path);
     log_error("%s: %s", path, sqlite3_errmsg(db));
     return false;
 }
@@ -43,16 +52,10 @@ static bool read_version(sqlite3 *db, const char *path, int newest, int *version
 
 /* Reads the whole file, which the cache's size limit keeps to seconds. */
 static bool check_pages(sqlite3 *db, const char *path) {
-    int is_sound = 0;
-    bool is_checked =
-        query_number(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound);
-    if (!is_checked && (sqlite3_errcode(db) & 0xff) != SQLITE_CORRUPT)
+    int is_sound;
+    if (!query_number(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &is_sound))
         return fail(db, path);
-    if (!is_sound)
-        log_error("%s is corrupt, and was left as it is: restore a backup, or move it away to "
-                  "start afresh",
-                  path);
-    return is_sound;
+    return is_sound || refuse_corrupt(path);
 }
 
 static bool enter_wal_mode(sqlite3 *db, const char *path, bool is_new) {
