@@ -43,7 +43,7 @@ static const SettingSpec specs[] = {
     {{"max-body-bytes", "N", "the largest request body"},
      "64M", FIELD(max_body_bytes), 1, GIB},
     {{"max-in-flight-bytes", "N", "all bodies that await a reply; more get 503"},
-     "512M", FIELD(max_in_flight_bytes), 1, 1024 * GIB},
+     "384M", FIELD(max_in_flight_bytes), 1, 1024 * GIB},
     /* With its headroom and our files, the default stays under the usual 1,024 descriptors. */
     {{"max-connections", "N", "open connections; more get 503"},
      "768", FIELD(max_connections), 1, 1000000},

@@ -1,5 +1,6 @@
 #include "http/dispatcher.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -28,6 +29,18 @@ typedef struct {
     const Reply *reply; /* the worker's */
 } Flight;
 
+/* A large body's JSON is millions of small blocks, which glibc would keep for this thread for good.
+ */
+static void give_memory_back(const Request *request) {
+#ifdef __GLIBC__
+    enum { LARGE_BODY_BYTES = 1 << 20 };
+    if (request->body.length >= LARGE_BODY_BYTES)
+        malloc_trim(0);
+#else
+    (void)request;
+#endif
+}
+
 static void run_flight(void *context, const atomic_bool *cancel) {
     Flight *flight = context;
     const Services *services = flight->dispatcher->services;
@@ -42,6 +55,7 @@ static void run_flight(void *context, const atomic_bool *cancel) {
     flight->reply = call.job ? flight->first->route->handle(&call) : &reply_out_of_memory;
     log_set_request(NULL);
     qord_job_free(call.job);
+    give_memory_back(call.request);
 }
 
 static void note_use(const Dispatcher *dispatcher, const Reply *reply) {
