@@ -17,7 +17,9 @@ static bool refuse_corrupt(const char *path) {
 static bool fail(sqlite3 *db, const char *path) {
     if (sqlite3_errcode(db) == SQLITE_CORRUPT)
         return refuse_corrupt(path);
-    log_error("%s: %s", path, sqlite3_errmsg(db));
+    /* This is all that SQLite says when the log's index finds no room. */
+    bool may_be_full = sqlite3_extended_errcode(db) == SQLITE_IOERR_SHMSIZE;
+    log_error("%s: %s%s", path, sqlite3_errmsg(db), may_be_full ? "; is the disk full?" : "");
     return false;
 }
 

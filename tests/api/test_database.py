@@ -24,6 +24,10 @@ def read_tables(path):
                 for name, in names}
 
 
+def limit_files_to(size):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
 class Refused(QordTest):
     def files(self):
         """But for the log's index, which holds nothing of its own."""
@@ -70,6 +74,12 @@ class Refused(QordTest):
             with self.subTest(name):
                 self.db.write_bytes(content)
                 self.assert_refused_and_untouched("is corrupt")
+
+    def test_one_with_no_room_beside_it(self):
+        self.start().stop()
+        before = self.db.read_bytes()
+        self.assertIn("disk full", self.refusal_to_start(preexec_fn=lambda: limit_files_to(100)))
+        self.assertEqual(self.db.read_bytes(), before)
 
     def test_one_that_another_daemon_has_under_any_name(self):
         daemon = self.start()
@@ -124,8 +134,7 @@ class Backup(QordTest):
         self.assert_fails(self.back_up(), "qord.db")
         self.assertEqual(list(self.folder.iterdir()), [])
         self.start()
-        no_room = self.back_up(
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000)))
+        no_room = self.back_up(preexec_fn=lambda: limit_files_to(50000))
         self.assert_fails(no_room, f"cannot write {self.copy}")
         self.assertEqual(list(self.folder.glob("the day*")), [])
         self.copy.write_text("yesterday")

@@ -128,7 +128,7 @@ class Metrics(DaemonTest):
             set(re.findall(r"`((?:qord|process)_\w+)`", MANUAL.read_text(encoding="utf-8"))),
             set(re.findall(r"^# TYPE (\w+)", self.daemon.get("/metrics").body.decode(), re.M)))
 
-    @unittest.skipUnless(shutil.which("promtool"), "no promtool; `.ci/run metrics` fetches it")
+    @unittest.skipUnless(shutil.which("promtool"), "no promtool; `.ci/run tests` fetches it")
     def test_promtool_finds_no_fault(self):
         result = subprocess.run(["promtool", "check", "metrics"], capture_output=True, check=False,
                                 input=self.daemon.get("/metrics").body)
