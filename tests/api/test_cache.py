@@ -105,7 +105,7 @@ class Restart(QordTest):
 
 class Eviction(QordTest):
     def start_with_room_for(self, count):
-        """Of designs.numbered's reports. The half one more is over the slack that eviction makes."""
+        """Of designs.numbered's reports. Half a one more covers the slack that eviction makes."""
         scale = Daemon(self.folder / "scale.db")
         self.addCleanup(scale.stop)
         scale.estimate(designs.numbered(0))

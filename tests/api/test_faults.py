@@ -200,5 +200,6 @@ class FullDisk(QordTest):
         self.assertEqual((stored.body, stored.headers["Cache-Control"]), (unstored.body, None))
         self.assertEqual(daemon.post("/checks", designs.check(3)).status, 200)
         self.assertEqual(daemon.get("/readyz").json["store"], "ok")
-        self.assertEqual(daemon.sql("SELECT commit_name FROM checks ORDER BY 1"), [("c0",), ("c3",)])
+        self.assertEqual(daemon.sql("SELECT commit_name FROM checks ORDER BY 1"),
+                         [("c0",), ("c3",)])
         self.assertEqual(daemon.sql("PRAGMA integrity_check"), [("ok",)])

@@ -29,7 +29,8 @@ class Sizes(DaemonTest):
         self.assert_too_large(designs.request(designs.layer(1 << 16, 1 << 15)), str(2 ** 31 - 1))
 
     def test_sweep_points(self):
-        axes = {f"target.budget.{name}": list(range(1, 102)) for name in ("lut", "ff", "dsp", "uram")}
+        axes = {f"target.budget.{name}": list(range(1, 102))
+                for name in ("lut", "ff", "dsp", "uram")}
         self.assert_too_large({"request": designs.request(), "axes": axes}, "100000000", "/sweep")
 
 

@@ -97,7 +97,8 @@ class Readiness(QordTest):
                 self.assertEqual(daemon.get("/readyz").json, {"status": "ready", "store": "ok"})
                 pending.append(daemon.send("POST", "/estimate", encode(designs.numbered(number))))
                 daemon.wait_for_metric(gauge, 1)
-            self.assertEqual([daemon.get(url).status for url in ("/readyz", "/healthz")], [503, 200])
+            self.assertEqual([daemon.get(url).status for url in ("/readyz", "/healthz")],
+                             [503, 200])
         self.assertEqual([request.reply().status for request in pending], [200, 200])
         self.assertEqual(daemon.get("/readyz").status, 200)
 
