@@ -22,12 +22,15 @@ void check_client_list_flags(Flags *flags) {
     flags_add(flags,
               &(QordParameterHelp){"token_file", "FILE", "its token, in place of $" TOKEN_VARIABLE},
               NULL);
+    flags_add(flags, &(QordParameterHelp){"ca_file", "FILE", "its certificate's authority, in PEM"},
+              NULL);
 }
 
 bool check_client_open(CheckClient *client, Arguments *arguments) {
     const char *token_file = arguments_take(arguments, "token_file");
     const char *token = getenv(TOKEN_VARIABLE);
-    *client = (CheckClient){arguments_take(arguments, "server"), .arguments = arguments};
+    *client = (CheckClient){arguments_take(arguments, "server"),
+                            arguments_take(arguments, "ca_file"), .arguments = arguments};
     if (!client->server || !http_is_base_url(client->server)) {
         log_error("check needs --server, with an address such as http://127.0.0.1:8080");
         return false;
@@ -91,9 +94,10 @@ json_t *check_client_post(const CheckClient *client, Job *job, json_t *body) {
     if (!make_url(client, job, &url) ||
         !write_document(job, json_incref(body), EXACT_REALS | JSON_COMPACT, &text))
         return NULL;
-    HttpReply reply = send_patiently(
-        client, &(HttpRequest){url.bytes, client->token[0] ? client->token : NULL,
-                               "application/json", text, MOST_REPLY_BYTES, TIMEOUT_MS});
+    HttpReply reply =
+        send_patiently(client, &(HttpRequest){url.bytes, client->token[0] ? client->token : NULL,
+                                              "application/json", text, MOST_REPLY_BYTES,
+                                              TIMEOUT_MS, .ca_file = client->ca_file});
     json_t *check = json_loadb(buffer_text(&reply.body).bytes, reply.body.length, 0, NULL);
     buffer_free(&reply.body);
     if (reply.status == 200 && is_check(check))

@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *server;
+    const char *ca_file;        /* may be NULL */
     char token[SECRET_SIZE];    /* empty for none */
     const Arguments *arguments; /* those that are left go into the query */
     HttpClient *http;

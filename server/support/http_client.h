@@ -12,6 +12,7 @@ typedef struct {
     size_t most_reply_bytes;
     int64_t timeout_ms;
     const atomic_bool *cancel; /* may be NULL */
+    const char *ca_file;       /* certificates to trust, in PEM; NULL for the system's */
 } HttpRequest;
 
 typedef struct {
