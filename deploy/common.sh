@@ -10,6 +10,8 @@ declare -A packages_for=(
              libjs-chart.js"
     [tests]="libcmocka-dev verilator yosys tcl ccache python3-jsonschema python3-yaml
              python3-numpy python3-onnx libonnx-testdata python3-selenium chromium chromium-driver"
+    [package]="dpkg-dev file"
+    [deploy]="haproxy openssl man-db"
     [bench]="wrk"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy"
 )
