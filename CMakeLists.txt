@@ -49,6 +49,7 @@ endfunction()
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(tests/bench)
+include(cmake/package.cmake)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(QORD_TESTS AND CMOCKA_FOUND)

@@ -25,7 +25,14 @@ add_executable(qord main.c)
 target_link_libraries(qord PRIVATE qord_server)
 set_target_properties(qord PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-install(TARGETS qord)
-install(FILES "${PROJECT_SOURCE_DIR}/openapi.yaml" DESTINATION "${CMAKE_INSTALL_DATADIR}/qord")
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/schema" "${PROJECT_SOURCE_DIR}/examples"
-        DESTINATION "${CMAKE_INSTALL_DATADIR}/qord")
+# With the program, so that whatever builds it can also install it.
+set(manual_script "${PROJECT_SOURCE_DIR}/cmake/manual.cmake")
+set(manual_template "${PROJECT_SOURCE_DIR}/cmake/qord.1.in")
+set_property(TARGET qord PROPERTY LINK_DEPENDS "${manual_script}" "${manual_template}")
+add_custom_command(
+    TARGET qord POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:qord>" "-DVERSION=${PROJECT_VERSION}"
+            "-DTEMPLATE=${manual_template}" "-DOUTPUT=${PROJECT_BINARY_DIR}/qord.1"
+            -P "${manual_script}"
+    BYPRODUCTS "${PROJECT_BINARY_DIR}/qord.1.gz"
+    VERBATIM)
