@@ -1,36 +1,16 @@
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 
-#include "checks/manifest.h"
+#include "checks/failure.h"
 #include "cli/check_client.h"
 #include "cli/check_output.h"
 #include "cli/local.h"
-#include "codec/codec.h"
-#include "codec/parameters.h"
-#include "codec/writer.h"
+#include "support/fields.h"
 #include "support/log.h"
 
-/* The body's fields of the same names. */
-static const QordParameterHelp field_flags[] = {
-    {"project", "NAME", "the project, such as owner/repository"},
-    {"branch", "NAME", "the branch that is being checked"},
-    {"commit", "ID", "its commit"},
-    {"baseline_branch", "NAME", "the branch to compare with (default: main)"},
-    {"design", "NAME", "what to call it (default: the graph's name), or which one of a qord.json"},
-    {0},
-};
-enum { REQUIRED_FIELD_FLAGS = 3 };
-
-static const QordParameterHelp rule_flags[] = {
-    {"max_growth_percent", "N", "fail if a resource grew by more than this"},
-    {"max_utilization_percent", "N", "fail if a resource takes more of its budget"},
-    {"max_latency_cycles", "N", "fail if the latency is longer"},
-    {0},
-};
-
-static const QordParameterHelp other_flags[] = {
-    {"rules", "JSON", "any rules, as an object"},
+static const QordParameterHelp output_flags[] = {
     {"output", "FORM", "text (the default), markdown, junit or json"},
     {"markdown", "FILE", "also append Markdown to this file"},
     {"junit", "FILE", "also write JUnit XML to this file"},
@@ -48,8 +28,8 @@ static const struct {
 enum { FORM_COUNT = sizeof forms / sizeof *forms };
 
 typedef struct {
-    const char *path, *format;
-    json_t *fields, *rules; /* from the flags, which win over the files */
+    const char *path;
+    Arguments own; /* the check's fields and rules, and `format` */
     CheckWriter *write;
     const char *files[FORM_COUNT];
     CheckClient client;
@@ -57,33 +37,42 @@ typedef struct {
 } Run;
 
 static void list_flags(Flags *flags) {
-    const QordParameterHelp *groups[] = {field_flags, rule_flags, other_flags};
     check_client_list_flags(flags);
-    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
-        for (const QordParameterHelp *flag = groups[i]; flag->name; flag++)
-            flags_add(flags, flag, NULL);
+    for (size_t i = 0; qord_check_parameter_help(i); i++)
+        flags_add(flags, qord_check_parameter_help(i), NULL);
+    for (const QordParameterHelp *flag = output_flags; flag->name; flag++)
+        flags_add(flags, flag, NULL);
     flags_add_request_parameters(flags);
 }
 
-static bool take_fields(Run *run, Arguments *arguments) {
-    for (int i = 0; field_flags[i].name; i++) {
-        const char *name = field_flags[i].name, *value = arguments_take(arguments, name);
-        if (value ? !value[0] || json_object_set_new(run->fields, name, json_string(value)) != 0
-                  : i < REQUIRED_FIELD_FLAGS) {
-            log_error("check needs a name for --%s, in UTF-8", name);
-            return false;
-        }
-    }
-    return true;
+static void take_flag(Run *run, Arguments *arguments, const char *name) {
+    const char *value = arguments_take(arguments, name);
+    if (value)
+        run->own.given[run->own.count++] = (QordParameter){name, value};
 }
 
-static bool take_rules(Run *run, Job *job, Arguments *arguments) {
-    const char *given = arguments_take(arguments, "rules");
-    run->rules = given ? parameter_json(job, given, ATTRIBUTE_REAL) : json_object();
-    for (const QordParameterHelp *flag = rule_flags; flag->name; flag++)
-        if ((given = arguments_take(arguments, flag->name)))
-            json_object_set_new(run->rules, flag->name, parameter_json(job, given, ATTRIBUTE_REAL));
-    if (rules_verify(job, &(Field){run->rules, {NULL, "rules"}}))
+/* NULL if it was not given. */
+static const char *own_flag(const Run *run, const char *name) {
+    Arguments copy = run->own;
+    return arguments_take(&copy, name);
+}
+
+static QordSource source_of(const Run *run, QordText file) {
+    return (QordSource){file.bytes, file.length, run->own.given, run->own.count};
+}
+
+static bool take_parameters(Run *run, QordJob *job, Arguments *arguments) {
+    static const char *const required[] = {"project", "branch", "commit", NULL};
+    take_flag(run, arguments, "format");
+    for (size_t i = 0; qord_check_parameter_help(i); i++)
+        take_flag(run, arguments, qord_check_parameter_help(i)->name);
+    for (const char *const *name = required; *name; name++)
+        if (!own_flag(run, *name)) {
+            log_error("check needs --%s", *name);
+            return false;
+        }
+    QordSource source = source_of(run, (QordText){0});
+    if (qord_verify_check_parameters(job, &source))
         return true;
     log_error("%s", qord_job_error(job)->detail);
     return false;
@@ -110,68 +99,74 @@ static void add_error(Run *run, const char *design, const char *path, const Qord
                                     "error", "reasons", reason));
 }
 
-/* Takes over the body, which is NULL after a failure in the job. */
-static void submit(Run *run, Job *job, json_t *body, const char *design, const char *path) {
+static bool read_file(Run *run, const char *design, const char *path, Buffer *file) {
+    int cause = local_read_quietly(path, file);
+    QordError error = {QORD_INVALID};
+    snprintf(error.detail, sizeof error.detail, "%s", strerror(cause));
+    if (cause)
+        add_error(run, design, path, &error);
+    return cause == 0;
+}
+
+/* `design` is NULL for a lone file. */
+static void submit(Run *run, const QordDesign *design, const char *path, QordText file) {
+    QordSource source = source_of(run, file);
+    QordCheckBody body;
+    QordError error = {QORD_INTERNAL, "out of memory"};
     json_t *check = NULL;
-    if (body) {
-        json_object_update(body, run->fields);
-        json_object_update(json_object_get(body, "rules"), run->rules);
-        check = check_client_post(&run->client, job, body);
-        json_decref(body);
+    QordJob *job = qord_job_new(NULL);
+    if (job && qord_write_check_body(job, &source, design, &body)) {
+        check = check_client_post(&run->client, body.json, &error);
+        if (!check && qord_trace_check_error(&body, &error))
+            path = run->path;
+    } else if (job) {
+        error = *qord_job_error(job);
     }
     if (check)
         json_array_append_new(run->checks, check);
     else
-        add_error(run, design, path, qord_job_error(job));
-}
-
-static void check_design(Run *run, const json_t *manifest, const json_t *design, const char *path) {
-    Buffer file = {0};
-    Job *job = qord_job_new(NULL);
-    if (job && local_read(path, &file))
-        submit(run, job, manifest_check(job, manifest, design, buffer_text(&file)),
-               text_of(design, "name"), path);
-    else
-        add_error(run, text_of(design, "name"), path, &(QordError){.detail = "it was not checked"});
-    buffer_free(&file);
+        add_error(run, design ? design->name : path, path, &error);
     qord_job_free(job);
 }
 
-static void check_manifest(Run *run, Job *job, json_t *manifest) {
-    const char *slash = strrchr(run->path, '/'), *only = text_of(run->fields, "design");
-    const json_t *designs = json_object_get(manifest, "designs");
-    manifest_verify(job, manifest);
-    for (size_t i = 0; !job_failed(job) && i < json_array_size(designs); i++) {
-        const json_t *design = json_array_get(designs, i);
-        /* Always with a folder, since a bare "-" would be standard input. */
-        const char *path = job_format(job, "%.*s/%s", slash ? (int)(slash - run->path) : 1,
-                                      slash ? run->path : ".", text_of(design, "file"));
-        if (path && (!only || strcmp(only, text_of(design, "name")) == 0))
-            check_design(run, manifest, design, path);
-    }
-    if (json_array_size(run->checks) == 0)
-        job_fail(job, QORD_INVALID, "no design is called \"%s\"", only ? only : "");
-    if (job_failed(job))
-        add_error(run, run->path, run->path, qord_job_error(job));
+static void check_design(Run *run, const QordDesign *design) {
+    const char *slash = strrchr(run->path, '/');
+    char path[2 * PATH_MAX]; /* the manifest's own has been opened, so it is short enough */
+    /* Always with a folder, since a bare "-" would be standard input. */
+    snprintf(path, sizeof path, "%.*s/%s", slash ? (int)(slash - run->path) : 1,
+             slash ? run->path : ".", design->file);
+    Buffer file = {0};
+    if (read_file(run, design->name, path, &file))
+        submit(run, design, path, buffer_text(&file));
+    buffer_free(&file);
 }
 
-static void check_file(Run *run, Job *job) {
+static void check_manifest(Run *run, QordJob *job, QordText text) {
+    const char *only = own_flag(run, "design");
+    QordManifest manifest;
+    if (!qord_read_manifest(job, text, &manifest)) {
+        add_error(run, run->path, run->path, qord_job_error(job));
+        return;
+    }
+    for (size_t i = 0; i < manifest.design_count; i++)
+        if (!only || strcmp(only, manifest.designs[i].name) == 0)
+            check_design(run, &manifest.designs[i]);
+    if (only && json_array_size(run->checks) == 0) {
+        QordError error = {QORD_INVALID};
+        snprintf(error.detail, sizeof error.detail, "no design is called \"%s\"", only);
+        add_error(run, run->path, run->path, &error);
+    }
+}
+
+static void check_file(Run *run, QordJob *job) {
     Buffer file = {0};
-    QordParameter format = {"format", run->format};
-    json_t *document = NULL;
-    if (local_read(run->path, &file))
-        document = read_body(
-            job, &(QordSource){buffer_text(&file).bytes, file.length, &format, run->format != NULL},
-            true);
-    else
-        job_fail(job, QORD_INVALID, "it was not checked");
+    if (read_file(run, run->path, run->path, &file)) {
+        if (qord_is_manifest(job, buffer_text(&file)))
+            check_manifest(run, job, buffer_text(&file));
+        else
+            submit(run, NULL, run->path, buffer_text(&file));
+    }
     buffer_free(&file);
-    if (json_object_get(document, "designs"))
-        check_manifest(run, job, document);
-    else
-        submit(run, job, document ? json_pack("{s:O, s:{}}", "request", document, "rules") : NULL,
-               run->path, run->path);
-    json_decref(document);
 }
 
 static bool write_to_file(const Run *run, size_t form) {
@@ -205,26 +200,23 @@ static int run_command(Arguments *arguments) {
     int status = EXIT_ERROR;
     signal(SIGPIPE, SIG_IGN); /* a daemon that hangs up is an error like any other */
     local_infer_format(arguments);
-    Run run = {arguments->operand, arguments_take(arguments, "format"), json_object(),
-               .checks = json_array()};
-    Job *job = qord_job_new(NULL);
+    Run run = {arguments->operand, .checks = json_array()};
+    QordJob *job = qord_job_new(NULL);
     if (!job) {
         log_error("out of memory");
-    } else if (check_client_open(&run.client, arguments) && take_fields(&run, arguments) &&
-               take_rules(&run, job, arguments) && take_outputs(&run, arguments)) {
+    } else if (check_client_open(&run.client, arguments) && take_parameters(&run, job, arguments) &&
+               take_outputs(&run, arguments)) {
         check_file(&run, job);
         status = finish(&run);
     }
     check_client_close(&run.client);
     json_decref(run.checks);
-    json_decref(run.rules);
-    json_decref(run.fields);
     qord_job_free(job);
     return status;
 }
 
 static void print_more_help(void) {
-    printf("\nFILE is a request, a graph, an ONNX model, SC text, or a " MANIFEST_NAME
+    printf("\nFILE is a request, a graph, an ONNX model, SC text, or a " QORD_MANIFEST_NAME
            " of several designs.\nExit status: %d if all pass, %d if one fails, %d on an error.\n",
            EXIT_FITS, EXIT_DOES_NOT_FIT, EXIT_ERROR);
 }

@@ -4,15 +4,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "checks/url.h"
-#include "codec/writer.h"
+#include "support/fields.h"
 #include "support/log.h"
+#include "support/url.h"
 
 #define TOKEN_VARIABLE "QORD_TOKEN"
 
 enum {
     MOST_REPLY_BYTES = 256 << 20,
     TIMEOUT_MS = 10 * 60 * 1000,
+    UNPROCESSABLE = 422,
     MOST_TRIES = 4,
     LONGEST_WAIT_S = 30
 };
@@ -71,13 +72,16 @@ static HttpReply send_patiently(const CheckClient *client, const HttpRequest *re
 static void refuse_reply(const CheckClient *client, Job *job, const HttpReply *reply,
                          const json_t *problem) {
     const char *detail = text_of(problem, "detail"), *pointer = text_of(problem, "pointer");
+    QordError *error = &job->error;
     if (!reply->status)
         job_fail(job, QORD_INTERNAL, "no reply from %s: %s", client->server, reply->failure);
-    else if (detail && pointer && pointer[0])
-        job_fail(job, QORD_INVALID, "%s: %s", pointer, detail);
+    else if (detail && (pointer || reply->status == UNPROCESSABLE))
+        job_fail(job, QORD_INVALID, "%s", detail);
     else
         job_fail(job, QORD_INTERNAL, "%s answered %ld: %s", client->server, reply->status,
                  detail ? detail : "that is not a reply of qord's");
+    error->has_pointer = pointer && snprintf(error->pointer, sizeof error->pointer, "%s", pointer) <
+                                        (int)sizeof error->pointer;
 }
 
 /* What the writers rely on. */
@@ -89,10 +93,9 @@ static bool is_check(json_t *check) {
            (strcmp(status, "pass") == 0 || strcmp(status, "fail") == 0);
 }
 
-json_t *check_client_post(const CheckClient *client, Job *job, json_t *body) {
-    QordText url, text;
-    if (!make_url(client, job, &url) ||
-        !write_document(job, json_incref(body), EXACT_REALS | JSON_COMPACT, &text))
+static json_t *post(const CheckClient *client, Job *job, QordText text) {
+    QordText url;
+    if (!make_url(client, job, &url))
         return NULL;
     HttpReply reply =
         send_patiently(client, &(HttpRequest){url.bytes, client->token[0] ? client->token : NULL,
@@ -101,12 +104,20 @@ json_t *check_client_post(const CheckClient *client, Job *job, json_t *body) {
     json_t *check = json_loadb(buffer_text(&reply.body).bytes, reply.body.length, 0, NULL);
     buffer_free(&reply.body);
     if (reply.status == 200 && is_check(check))
-        put(job, check, "url",
-            json_string(url_of_check(job, client->server, text_of(check, "id"))));
+        json_object_set_new(check, "url",
+                            json_string(url_of_check(job, client->server, text_of(check, "id"))));
     else
         refuse_reply(client, job, &reply, check);
     if (!job_failed(job))
         return check;
     json_decref(check);
     return NULL;
+}
+
+json_t *check_client_post(const CheckClient *client, QordText body, QordError *error) {
+    Job *job = qord_job_new(NULL);
+    json_t *check = job ? post(client, job, body) : NULL;
+    *error = job ? job->error : (QordError){QORD_INTERNAL, "out of memory"};
+    qord_job_free(job);
+    return check;
 }

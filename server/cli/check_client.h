@@ -2,7 +2,8 @@
 #ifndef QORD_CLI_CHECK_CLIENT_H
 #define QORD_CLI_CHECK_CLIENT_H
 
-#include "checks/rules.h"
+#include <jansson.h>
+
 #include "cli/arguments.h"
 #include "support/http_client.h"
 #include "support/secret.h"
@@ -20,7 +21,8 @@ void check_client_list_flags(Flags *flags);
 bool check_client_open(CheckClient *client, Arguments *arguments);
 void check_client_close(CheckClient *client);
 
-/* Gives the check, with its `url` added. NULL with a failure in the job. */
-json_t *check_client_post(const CheckClient *client, Job *job, json_t *body);
+/* Gives the check, with its `url` added. NULL with the cause in `error`, whose pointer is into the
+ * body. */
+json_t *check_client_post(const CheckClient *client, QordText body, QordError *error);
 
 #endif

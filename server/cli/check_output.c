@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "checks/rules.h"
 #include "cli/table.h"
+#include "qord.h"
+#include "support/fields.h"
 #include "support/terminal.h"
 
 typedef enum { PLAIN, MARKDOWN, XML } Markup;
@@ -77,7 +78,7 @@ static json_t *amount_cell(const json_t *amount) {
     return json_is_number(amount) ? json_sprintf("%.15g", json_number_value(amount)) : NULL;
 }
 
-static json_t *change_cell(const json_t *check, const Figure *figure) {
+static json_t *change_cell(const json_t *check, const QordCheckFigure *figure) {
     const json_t *growth = json_object_get(json_object_get(check, "growth_percent"), figure->name);
     double change = number_of(json_object_get(check, "delta"), figure->name);
     if (!growth)
@@ -92,7 +93,7 @@ static json_t *change_cell(const json_t *check, const Figure *figure) {
 static json_t *figure_rows(const json_t *check) {
     const json_t *report = json_object_get(check, "report");
     json_t *rows = json_array();
-    for (const Figure *figure = check_figures; figure->name; figure++) {
+    for (const QordCheckFigure *figure = qord_check_figures; figure->name; figure++) {
         const json_t *used = json_object_get(report, figure->used);
         const json_t *budget = json_object_get(report, figure->budget);
         double whole = json_number_value(budget);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "checks/manifest.h"
 #include "support/terminal.h"
 
 /* Keeps an endless stream, such as a device named by mistake, from taking all memory. */
@@ -32,13 +31,18 @@ static int read_stream(FILE *stream, Buffer *input) {
     return ferror(stream) ? errno : 0;
 }
 
-bool local_read(const char *path, Buffer *input) {
+int local_read_quietly(const char *path, Buffer *input) {
     FILE *stream = is_stdin(path) ? stdin : fopen(path, "rb");
     int cause = stream ? read_stream(stream, input) : errno;
-    if (cause)
-        log_error("%s: %s", input_name(path), strerror(cause));
     if (stream && stream != stdin)
         fclose(stream);
+    return cause;
+}
+
+bool local_read(const char *path, Buffer *input) {
+    int cause = local_read_quietly(path, input);
+    if (cause)
+        log_error("%s: %s", input_name(path), strerror(cause));
     return cause == 0;
 }
 
@@ -91,7 +95,7 @@ int local_run(Arguments *arguments, LocalWork *work, const void *context) {
 void local_infer_format(Arguments *arguments) {
     const char *format = arguments_take(arguments, "format");
     if (!format)
-        format = format_of_path(arguments->operand);
+        format = qord_format_of_path(arguments->operand);
     if (format)
         arguments->given[arguments->count++] = (QordParameter){"format", format};
 }

@@ -16,6 +16,8 @@ int local_run(Arguments *arguments, LocalWork *work, const void *context);
 
 /* Appends a file, or standard input for "-". Logs why it fails. */
 bool local_read(const char *path, Buffer *input);
+/* The same, but returns 0 or an errno. */
+int local_read_quietly(const char *path, Buffer *input);
 
 /* Gives `format` by the file's extension, unless the flag is there. */
 void local_infer_format(Arguments *arguments);

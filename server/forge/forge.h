@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
-#include "checks/url.h"
 #include "routes/route.h"
 #include "store/events.h"
+#include "support/url.h"
 
 /* What a commit's status is called on the forge. */
 #define STATUS_NAME "qord"

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "checks/manifest.h"
-
 #define BRANCH_PREFIX "refs/heads/"
 #define REPOSITORY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./"
 
@@ -44,7 +42,8 @@ const char *payload_text(Job *job, json_t *payload, const char *pointer) {
 
 const char *payload_repository(Job *job, json_t *payload, const char *pointer) {
     const char *name = find_string(payload, pointer);
-    return strchr(name, '/') && !name[strspn(name, REPOSITORY_CHARACTERS)] && is_plain_path(name)
+    return strchr(name, '/') && !name[strspn(name, REPOSITORY_CHARACTERS)] &&
+                   qord_is_plain_path(name)
                ? name
                : refuse(job, pointer, "a repository's full name, such as \"owner/name\"");
 }

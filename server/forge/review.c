@@ -5,11 +5,11 @@
 
 #include "base/digest.h"
 #include "checks/check.h"
-#include "checks/manifest.h"
-#include "codec/writer.h"
+#include "checks/failure.h"
 #include "forge/api.h"
 #include "routes/call.h"
 #include "store/checks.h"
+#include "support/fields.h"
 
 enum {
     MOST_MANIFEST_BYTES = 1 << 20,
@@ -20,7 +20,8 @@ enum {
 typedef struct {
     Agent *agent;
     const Event *event;
-    Job *job; /* holds the status's text; each design has a job of its own */
+    const char *baseline_branch; /* while the manifest is being gone through */
+    Job *job;                    /* holds the status's text; each design has a job of its own */
     CommitStatus status;
     int design_count, passed_count;
     ReviewResult result; /* REVIEW_DONE until something breaks off the attempt */
@@ -57,8 +58,7 @@ static void add_check(Review *review, const Buffer *body) {
 }
 
 /* The repository's own mistakes are its commit's verdict, and ours are tried again. */
-static void add_failure(Review *review, const char *path, const Job *job) {
-    const QordError *error = qord_job_error(job);
+static void add_failure(Review *review, const char *path, const QordError *error) {
     json_t *text = failure_json(path, error);
     if (!text || error->status == QORD_INTERNAL || error->status == QORD_CANCELLED)
         break_off(review, REVIEW_LATER, path, error->detail);
@@ -88,40 +88,41 @@ static Job *start_job(Review *review) {
     return job;
 }
 
-static bool run_check(Review *review, const json_t *manifest, const json_t *design, QordText file,
-                      const char *id) {
+static bool run_check(Review *review, const QordDesign *design, QordText file, const char *id) {
     const Event *event = review->event;
+    Store *store = review->agent->store;
     Job *job = start_job(review);
     if (!job)
         return false;
+    const QordParameter fields[] = {{"project", event->repository},
+                                    {"branch", event->branch},
+                                    {"commit", event->commit},
+                                    {"baseline_branch", review->baseline_branch}};
+    QordSource source = {file.bytes, file.length, fields, sizeof fields / sizeof *fields};
+    QordCheckBody body;
     CheckOutcome outcome = CHECK_REFUSED;
-    json_t *body = manifest_check(job, manifest, design, file);
-    if (body) {
-        put(job, body, "project", json_string(event->repository));
-        put(job, body, "branch", json_string(event->branch));
-        put(job, body, "commit", json_string(event->commit));
-        if (!text_of(body, "baseline_branch"))
-            put(job, body, "baseline_branch", json_string(event->baseline_branch));
-        Store *store = review->agent->store;
-        Checker checker = {job, store, call_source(&(Call){&(Request){.body = file}, store})};
-        outcome = check_run(&checker, body, id);
+    bool is_written = qord_write_check_body(job, &source, design, &body);
+    if (is_written) {
+        source = call_source(&(Call){&(Request){.body = body.json}, store});
+        outcome = check_run(job, store, &source, id);
     }
-    if (outcome == CHECK_REFUSED)
-        add_failure(review, text_of(design, "file"), job);
-    else if (outcome == CHECK_UNSTORED)
-        break_off(review, REVIEW_LATER, text_of(design, "name"), "its check could not be stored");
-    json_decref(body);
+    if (outcome == CHECK_REFUSED) {
+        QordError error = *qord_job_error(job);
+        bool is_in_manifest = is_written && qord_trace_check_error(&body, &error);
+        add_failure(review, is_in_manifest ? QORD_MANIFEST_NAME : design->file, &error);
+    } else if (outcome == CHECK_UNSTORED) {
+        break_off(review, REVIEW_LATER, design->name, "its check could not be stored");
+    }
     qord_job_free(job);
     return outcome == CHECK_RECORDED;
 }
 
-static bool fetch_and_check(Review *review, const json_t *manifest, const json_t *design,
-                            const char *id) {
-    const char *path = text_of(design, "file");
+static bool fetch_and_check(Review *review, const QordDesign *design, const char *id) {
+    const char *path = design->file;
     ApiReply file =
         api_fetch(review->agent, review->event, path, review->agent->settings->max_body_bytes);
     bool is_recorded =
-        file.outcome == API_OK && run_check(review, manifest, design, buffer_text(&file.body), id);
+        file.outcome == API_OK && run_check(review, design, buffer_text(&file.body), id);
     if (file.outcome != API_OK)
         add_unfetched(review, path, &file);
     buffer_free(&file.body);
@@ -129,38 +130,37 @@ static bool fetch_and_check(Review *review, const json_t *manifest, const json_t
 }
 
 /* The check's id follows from the event, so a later attempt finds what an earlier one recorded. */
-static void review_design(Review *review, const json_t *manifest, const json_t *design) {
+static void review_design(Review *review, const QordDesign *design) {
     char id[QORD_HASH_CHARS + 1];
     Digest digest;
     digest_begin(&digest);
     digest_string(&digest, review->event->digest);
-    digest_string(&digest, text_of(design, "name"));
+    digest_string(&digest, design->name);
     digest_finish(&digest, id);
     id[CHECK_ID_CHARS] = '\0';
 
     Buffer body = {0};
     QordStatus status = store_get_check(review->agent->store, id, false, &body);
-    if (status == QORD_NOT_FOUND && fetch_and_check(review, manifest, design, id))
+    if (status == QORD_NOT_FOUND && fetch_and_check(review, design, id))
         status = store_get_check(review->agent->store, id, false, &body);
     if (status == QORD_OK)
         add_check(review, &body);
     else if (status != QORD_NOT_FOUND)
-        break_off(review, REVIEW_LATER, text_of(design, "name"), "the database could not be read");
+        break_off(review, REVIEW_LATER, design->name, "the database could not be read");
     buffer_free(&body);
 }
 
 static void review_manifest(Review *review, QordText text) {
     Job *job = start_job(review);
-    json_t *manifest = job ? read_document(job, text.bytes, text.length) : NULL;
-    const json_t *designs = json_object_get(manifest, "designs");
-    if (manifest && manifest_verify(job, manifest))
-        review->design_count = (int)json_array_size(designs);
-    else if (job)
-        add_failure(review, MANIFEST_NAME, job);
-    qord_job_free(job);
+    QordManifest manifest = {0};
+    if (job && !qord_read_manifest(job, text, &manifest))
+        add_failure(review, QORD_MANIFEST_NAME, qord_job_error(job));
+    review->design_count = (int)manifest.design_count;
+    review->baseline_branch =
+        manifest.baseline_branch ? manifest.baseline_branch : review->event->baseline_branch;
     for (int i = 0; i < review->design_count && review->result.outcome == REVIEW_DONE; i++)
-        review_design(review, manifest, json_array_get(designs, (size_t)i));
-    json_decref(manifest);
+        review_design(review, &manifest.designs[i]);
+    qord_job_free(job);
 }
 
 static void post_status(Review *review) {
@@ -182,17 +182,17 @@ static void post_status(Review *review) {
 }
 
 ReviewResult review_commit(Agent *agent, const Event *event, int64_t attempts) {
-    Review review = {agent, event, qord_job_new(NULL)};
+    Review review = {agent, event, .job = qord_job_new(NULL)};
     if (!review.job)
         return (ReviewResult){REVIEW_LATER, "out of memory"};
-    ApiReply manifest = api_fetch(agent, event, MANIFEST_NAME, MOST_MANIFEST_BYTES);
+    ApiReply manifest = api_fetch(agent, event, QORD_MANIFEST_NAME, MOST_MANIFEST_BYTES);
     if (manifest.outcome == API_OK)
         review_manifest(&review, buffer_text(&manifest.body));
     else if (manifest.outcome == API_MISSING)
         break_off(&review, attempts < ATTEMPTS_AT_MISSING_MANIFEST ? REVIEW_LATER : REVIEW_FAILED,
-                  MANIFEST_NAME, "there is none, or the token may not read it");
+                  QORD_MANIFEST_NAME, "there is none, or the token may not read it");
     else
-        add_unfetched(&review, MANIFEST_NAME, &manifest);
+        add_unfetched(&review, QORD_MANIFEST_NAME, &manifest);
     if (review.result.outcome == REVIEW_DONE)
         post_status(&review);
     buffer_free(&manifest.body);

@@ -2,7 +2,6 @@
 #include <sys/random.h>
 
 #include "checks/check.h"
-#include "codec/reader.h"
 #include "routes/call.h"
 #include "store/checks.h"
 
@@ -29,11 +28,8 @@ const Reply *handle_new_check(const Call *call) {
         return problem_new(MHD_HTTP_INTERNAL_SERVER_ERROR, "the system gave no random bytes");
     base16_encode_update(id, sizeof random, random);
 
-    QordText body = call->request->body;
-    json_t *document = read_document(call->job, body.bytes, body.length);
-    Checker checker = {call->job, call->store, call_source(call)};
-    CheckOutcome outcome = document ? check_run(&checker, document, id) : CHECK_REFUSED;
-    json_decref(document);
+    QordSource source = call_source(call);
+    CheckOutcome outcome = check_run(call->job, call->store, &source, id);
     if (outcome == CHECK_UNSTORED)
         return problem_busy("the check could not be stored; the daemon's log has the cause");
     return outcome == CHECK_RECORDED ? reply_with_check(call, id, REPLY_UNSTORED)

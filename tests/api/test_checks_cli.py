@@ -96,7 +96,30 @@ class Command(CliTest):
                                 "--output", "junit", status=2)
         self.assertEqual([suite.get("errors") for suite in ElementTree.fromstring(result.stdout)],
                          ["1", "1", "1", "0"])
-        self.assertIn(b"wrong.json: /request/target", result.stderr)
+        self.assertIn(b"wrong.json: /target: ", result.stderr)
+        self.assertIn(b"missing.json: No such file", result.stdout)
+
+    def test_a_mistake_is_named_in_the_file_that_has_it(self):
+        wrong = designs.layer()
+        designs.node(wrong, "fc")["op"] = "dens"
+        op = f"/nodes/{wrong['nodes'].index(designs.node(wrong, 'fc'))}/op"
+        typo = {"options": {"minimize": "dps"}}
+        for top, own, file, place in (
+                ({"target": "ZU3"}, {}, lanes(10), "qord.json: /target"),
+                ({"target": "ZU3EG"}, {"target": {"sku": "ZU3"}}, lanes(10),
+                 "qord.json: /designs/0/target/sku"),
+                (typo, {"options": {"word_length": 8}}, lanes(10), "qord.json: /options/minimize"),
+                (typo, typo, lanes(10), "qord.json: /designs/0/options/minimize"),
+                ({}, {"overrides": {"a/b": {}}}, lanes(10), "qord.json: /designs/0/overrides/a~1b"),
+                ({"options": {"word_length": 8}}, {}, {**lanes(10), **typo},
+                 "a.json: /options/minimize"),
+                ({}, {}, designs.request(wrong), f"a.json: /graph{op}"),
+                ({"target": "ZU3EG"}, {}, wrong, f"a.json: {op}")):
+            self.write("a.json", file)
+            path = self.write("qord.json", {**top, "designs": [{"file": "a.json", **own}]})
+            self.assertIn(f"/{place}: ", self.run_check(path, status=2).stderr.decode())
+        self.assertIn(f"/a.json: {op}: ".encode(),
+                      self.run_check(self.folder / "a.json", "--target", "ZU3EG", status=2).stderr)
 
     def test_bad_manifests_and_flags(self):
         for entries, place in (([], "/designs"), ([{"file": "a"}] * 2, "/designs/1"),

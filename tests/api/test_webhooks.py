@@ -181,7 +181,9 @@ class Repositories(WebhookTest):
                 ({"qord.json": {"designs": [{"file": "../x"}]}}, "^qord.json: /designs/0/file"),
                 ({"qord.json": {"designs": [{"file": "\U0001F600" + "é" * 98}]}},
                  r"^\?é{98}: the commit has no such file"),
-                ({"bad.json": lanes(10, "\n" + "x" * 300)}, "^1 of 2 pass. bad.json: /request/"),
+                ({"bad.json": lanes(10, "\n" + "x" * 300)}, "^1 of 2 pass. bad.json: /target"),
+                ({"qord.json": {"designs": [{"file": "good.json", "target": "ZU3"}]}},
+                 "^qord.json: /designs/0/target: "),
                 ({"bad.json": b" " * 4001}, "bad.json: it is over the limit of 4000 bytes"),
                 ({"bad.json": b"version https://git-lfs.github.com/spec/v1\n"}, "Git LFS")):
             files = {"qord.json": both, "good.json": lanes(10), **files}

@@ -1,6 +1,6 @@
 /* Addresses that hold users' text. */
-#ifndef QORD_CHECKS_URL_H
-#define QORD_CHECKS_URL_H
+#ifndef QORD_SUPPORT_URL_H
+#define QORD_SUPPORT_URL_H
 
 #include "base/text.h"
 

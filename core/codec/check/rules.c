@@ -1,10 +1,10 @@
-#include "checks/rules.h"
+#include "codec/check/rules.h"
 
 #include <math.h>
 
 #include "codec/writer.h"
 
-const Figure check_figures[] = {
+const Figure qord_check_figures[] = {
     {"lut", "LUT", "lut_estimated", "lut_budget"},
     {"ff", "FF", "ff_estimated", "ff_budget"},
     {"dsp", "DSP", "dsp_estimated", "dsp_budget"},
@@ -30,7 +30,7 @@ static bool verify_amounts(Job *job, const Field *rules, const char *rule, int c
     if (!json_is_object(field.json))
         return verify_amount(job, &field);
     for (int i = 0; i < count; i++) {
-        names[i] = check_figures[i].name;
+        names[i] = qord_check_figures[i].name;
         Field amount = field_of(field.json, &field.place, names[i]);
         if (!verify_amount(job, &amount))
             return false;
@@ -108,7 +108,7 @@ static void try_fit(const Trial *trial) {
         return;
     if (json_is_true(json_object_get(report, "fits")))
         record(trial, "fits", NULL, PASSED, "The design fits %s", target);
-    for (const Figure *figure = check_figures; figure->budget; figure++) {
+    for (const Figure *figure = qord_check_figures; figure->budget; figure++) {
         const json_t *budget = json_object_get(report, figure->budget);
         double used = number_of(report, figure->used);
         if (json_is_number(budget) && used > json_number_value(budget))
@@ -184,7 +184,7 @@ static bool try_cycles(const Trial *trial, const char *rule, const Figure *figur
 static void put_change(const Trial *trial, json_t *check) {
     json_t *delta = trial->baseline ? json_object() : json_null();
     json_t *growth = trial->baseline ? json_object() : json_null();
-    for (const Figure *figure = check_figures; trial->baseline && figure->name; figure++) {
+    for (const Figure *figure = qord_check_figures; trial->baseline && figure->name; figure++) {
         double before = number_of(trial->baseline, figure->used);
         double change = number_of(trial->report, figure->used) - before;
         put(trial->job, delta, figure->name, number_json(change));
@@ -200,14 +200,14 @@ static void put_change(const Trial *trial, json_t *check) {
 void rules_apply(Job *job, const json_t *rules, const json_t *report, const json_t *baseline,
                  json_t *check) {
     const Trial trial = {job, rules, report, baseline, json_array(), json_array()};
-    const Figure *interval = &check_figures[INTERVAL];
+    const Figure *interval = &qord_check_figures[INTERVAL];
     try_fit(&trial);
     try_timing(&trial);
-    for (const Figure *figure = check_figures; figure->budget; figure++)
+    for (const Figure *figure = qord_check_figures; figure->budget; figure++)
         try_utilization(&trial, figure);
-    for (const Figure *figure = check_figures; figure->name; figure++)
+    for (const Figure *figure = qord_check_figures; figure->name; figure++)
         try_growth(&trial, figure);
-    try_cycles(&trial, "max_latency_cycles", &check_figures[LATENCY]);
+    try_cycles(&trial, "max_latency_cycles", &qord_check_figures[LATENCY]);
     if (!try_cycles(&trial, "max_interval_cycles", interval) &&
         json_is_false(json_object_get(report, "meets_interval")))
         record(&trial, "max_interval_cycles", interval, FAILED,

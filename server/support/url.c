@@ -1,4 +1,4 @@
-#include "checks/url.h"
+#include "support/url.h"
 
 #include <ctype.h>
 #include <string.h>

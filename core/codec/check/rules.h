@@ -1,18 +1,10 @@
 /* What a check asks of a report, and how the report answers. */
-#ifndef QORD_CHECKS_RULES_H
-#define QORD_CHECKS_RULES_H
+#ifndef QORD_CODEC_CHECK_RULES_H
+#define QORD_CODEC_CHECK_RULES_H
 
 #include "codec/reader.h"
 
-typedef struct {
-    const char *name;   /* in rules and in `delta` */
-    const char *label;  /* for people */
-    const char *used;   /* the report's field */
-    const char *budget; /* likewise; NULL for a count of cycles */
-} Figure;
-
-/* The resources, then latency and interval. Ends with a NULL name. */
-extern const Figure check_figures[];
+typedef QordCheckFigure Figure;
 
 static inline const char *text_of(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
