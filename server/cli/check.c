@@ -159,9 +159,11 @@ static void check_manifest(Run *run, QordJob *job, QordText text) {
 }
 
 static void check_file(Run *run, QordJob *job) {
+    const char *slash = strrchr(run->path, '/');
+    bool is_named = strcmp(slash ? slash + 1 : run->path, QORD_MANIFEST_NAME) == 0;
     Buffer file = {0};
     if (read_file(run, run->path, run->path, &file)) {
-        if (qord_is_manifest(job, buffer_text(&file)))
+        if (is_named || qord_is_manifest(job, buffer_text(&file)))
             check_manifest(run, job, buffer_text(&file));
         else
             submit(run, NULL, run->path, buffer_text(&file));

@@ -73,7 +73,7 @@ class Command(CliTest):
         self.write("a.json", {**lanes(10), "options": {"minimize": "lut", "word_length": 8}})
         manifest = {"target": "PYNQ-Z2", "options": {"minimize": "dsp"}, "baseline_branch": "dev",
                     "rules": {"max_latency_cycles": 1, "max_growth_percent": 1},
-                    "designs": [{"file": "a.json", "rules": {"max_latency_cycles": None}},
+                    "designs": [{"file": "./a.json", "rules": {"max_latency_cycles": None}},
                                 {"file": "a.json", "name": "b", "target": "generic"}]}
         contract.validate(manifest, "manifest.json")
         path = self.write("qord.json", manifest)
@@ -125,9 +125,11 @@ class Command(CliTest):
         for entries, place in (([], "/designs"), ([{"file": "a"}] * 2, "/designs/1"),
                                ([{"file": "a", "rule": {}}], "/designs/0/rule"),
                                *(([{"file": path}], "/designs/0/file")
-                                 for path in ("../a", "/a", "a/../b", "a\\b", "a/"))):
+                                 for path in ("../a", "/a", "a/../b", "a\\b", "a/", "./../a"))):
             result = self.run_check("-", stdin=encode({"designs": entries}), status=2)
             self.assertIn(f" {place}: ", result.stderr.decode())
+        misspelt = self.run_check(self.write("qord.json", {"design": []}), status=2)
+        self.assertIn(b"the nearest is `designs`", misspelt.stderr)
         for flags in (("--output", "xml"), ("--max-growth-percent", "5%"), ("--rules", "{"),
                       ("--commit", ""), ("--server", "localhost"),
                       ("--token-file", self.folder / "none")):

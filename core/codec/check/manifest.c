@@ -41,6 +41,7 @@ static bool read_design(Job *job, const Field *designs, size_t index, QordDesign
         check_keys(job, design.json, &design.place, keys, NULL) ? read_name(job, &file) : NULL;
     if (!path)
         return false;
+    path += strncmp(path, "./", 2) == 0 ? 2 : 0;
     if (!qord_is_plain_path(path))
         return refuse_field(job, &file,
                             "a path below " QORD_MANIFEST_NAME
@@ -63,10 +64,11 @@ static bool read_manifest(Job *job, json_t *manifest, QordManifest *result) {
     Field designs = field_of(manifest, NULL, "designs"),
           branch = field_of(manifest, NULL, "baseline_branch");
     size_t count = json_array_size(designs.json);
+    if (json_is_object(manifest) && !check_keys(job, manifest, NULL, keys, NULL))
+        return false;
     if (count == 0 || count > MOST_DESIGNS)
         return refuse_field(job, &designs,
                             job_format(job, "a list of 1 to %d designs", MOST_DESIGNS));
-    check_keys(job, manifest, NULL, keys, NULL);
     const char *baseline_branch = branch.json ? read_name(job, &branch) : NULL;
     QordDesign *all = JOB_NEW(job, QordDesign, count);
     QordText text;
