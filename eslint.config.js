@@ -6,12 +6,14 @@ export default [
   {
     languageOptions: { globals: { ...globals.browser, Chart: "readonly" } },
     rules: {
-      "eqeqeq": "error",
+      eqeqeq: "error",
       "no-shadow": "error",
       "prefer-const": "error",
       // Users' text must stay text.
-      "no-restricted-properties": ["error",
-        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
     },
   },
 ];

@@ -30,7 +30,11 @@ export function withQuery(path, query) {
 async function problemOf(response) {
   const problem = await response.json().catch(() => null);
   if (typeof problem?.detail === "string") return problem;
-  return { status: response.status, title: `HTTP ${response.status}`, detail: "The reply was not from qord." };
+  return {
+    status: response.status,
+    title: `HTTP ${response.status}`,
+    detail: "The reply was not from qord.",
+  };
 }
 
 /**
@@ -42,15 +46,24 @@ async function problemOf(response) {
 export async function call(url, body) {
   const token = storedToken();
   const response = await fetch(url, {
-    method: body === undefined ? "GET" : "POST", body,
+    method: body === undefined ? "GET" : "POST",
+    body,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
   }).catch(() => {
-    throw new ApiError({ status: 0, title: "No answer", detail: "The daemon cannot be reached. Is it running?" });
+    throw new ApiError({
+      status: 0,
+      title: "No answer",
+      detail: "The daemon cannot be reached. Is it running?",
+    });
   });
   if (response.ok) return response;
   const problem = await problemOf(response);
-  if (response.status === 401 && (storedToken() !== token || await askForToken(
-    token ? "The daemon refused that token." : "This daemon needs a token."))) return call(url, body);
+  if (
+    response.status === 401 &&
+    (storedToken() !== token ||
+      (await askForToken(token ? "The daemon refused that token." : "This daemon needs a token.")))
+  )
+    return call(url, body);
   throw new ApiError(problem);
 }
 

@@ -5,20 +5,32 @@ import { table } from "./table.js";
 
 /** @param {number} change @param {boolean} isMoreBetter */
 export const delta = (change, isMoreBetter = false) =>
-  h("span", change === 0 ? "muted" : change > 0 === isMoreBetter ? "better" : "worse", signed(change));
+  h(
+    "span",
+    change === 0 ? "muted" : change > 0 === isMoreBetter ? "better" : "worse",
+    signed(change),
+  );
 
 /**
  * @param {[string, string]} sides Their names.
  * @param {{label: string, before: number, after: number, isMoreBetter?: boolean}[]} rows
  */
-export const changeTable = (sides, rows) => table("Totals", rows, [
-  { label: "Figure", cell: (row) => row.label },
-  { label: sides[0], style: "number", cell: (row) => number(row.before) },
-  { label: sides[1], style: "number", cell: (row) => number(row.after) },
-  { label: "Change", style: "number", cell: (row) => delta(row.after - row.before, row.isMoreBetter) },
-  {
-    label: "Relative", style: "number muted",
-    cell: ({ before, after }) => before > 0 && after !== before
-      && (after > before ? "+" : "−") + percent(Math.abs(after / before - 1)),
-  },
-]);
+export const changeTable = (sides, rows) =>
+  table("Totals", rows, [
+    { label: "Figure", cell: (row) => row.label },
+    { label: sides[0], style: "number", cell: (row) => number(row.before) },
+    { label: sides[1], style: "number", cell: (row) => number(row.after) },
+    {
+      label: "Change",
+      style: "number",
+      cell: (row) => delta(row.after - row.before, row.isMoreBetter),
+    },
+    {
+      label: "Relative",
+      style: "number muted",
+      cell: ({ before, after }) =>
+        before > 0 &&
+        after !== before &&
+        (after > before ? "+" : "−") + percent(Math.abs(after / before - 1)),
+    },
+  ]);

@@ -40,16 +40,25 @@ const isRound = (value) => /^[125]e/.test(value.toExponential());
  * @returns {import("chart.js").ScaleOptions<any>}
  */
 function scale({ title, isLogarithmic, labels }) {
-  const muted = () => colour("muted"), line = () => colour("line");
+  const muted = () => colour("muted"),
+    line = () => colour("line");
   /** @param {number} value */
   const callback = (value) =>
     labels ? labels[value] : isLogarithmic && !isRound(value) ? undefined : compact(value);
   return {
     type: isLogarithmic ? "logarithmic" : "linear",
-    ...labels ? { min: -0.5, max: labels.length - 0.5 } : { beginAtZero: !isLogarithmic, grace: "5%" },
+    ...(labels
+      ? { min: -0.5, max: labels.length - 0.5 }
+      : { beginAtZero: !isLogarithmic, grace: "5%" }),
     title: { display: Boolean(title), text: title, color: muted },
     grid: { color: line, borderColor: line },
-    ticks: { color: muted, callback, precision: 0, maxRotation: 0, maxTicksLimit: isLogarithmic ? 30 : 7 },
+    ticks: {
+      color: muted,
+      callback,
+      precision: 0,
+      maxRotation: 0,
+      maxTicksLimit: isLogarithmic ? 30 : 7,
+    },
   };
 }
 
@@ -66,38 +75,59 @@ export function plot(name, series, x, y) {
   /** @param {import("chart.js").ActiveElement[]} under */
   const opener = (under) => under.map((at) => pointAt(at).open).find(Boolean);
   const frame = h("div", "plot", canvas);
-  charts.add(new Chart(canvas, {
-    type: "scatter",
-    data: {
-      datasets: series.map(({ label, tone, points, marker = "circle", isJoined }) => ({
-        label, data: points.map((point) => ({ x: point.x, y: point.y })), showLine: isJoined,
-        borderColor: () => colour(tone), backgroundColor: () => colour(tone), borderWidth: 2, clip: 10,
-        ...marker === "none"
-          ? { pointRadius: 0, pointHitRadius: 0, pointHoverRadius: 0 }
-          : { pointStyle: marker, pointRadius: points.length > 80 ? 2 : 4, pointHitRadius: 4, pointHoverRadius: 6 },
-      })),
-    },
-    options: {
-      animation: false, maintainAspectRatio: false, scales: { x: scale(x), y: scale(y) },
-      interaction: { mode: "nearest", intersect: true },
-      onClick: (_, under) => opener(under)?.(),
-      onHover: (_, under) => canvas.classList.toggle("pointing", Boolean(opener(under))),
-      plugins: {
-        legend: { display: false },
-        tooltip: {
-          displayColors: false,
-          filter: (item) => series[item.datasetIndex].marker !== "none",
-          callbacks: { label: (item) => series[item.datasetIndex].points[item.dataIndex].describe ?? [] },
+  charts.add(
+    new Chart(canvas, {
+      type: "scatter",
+      data: {
+        datasets: series.map(({ label, tone, points, marker = "circle", isJoined }) => ({
+          label,
+          data: points.map((point) => ({ x: point.x, y: point.y })),
+          showLine: isJoined,
+          borderColor: () => colour(tone),
+          backgroundColor: () => colour(tone),
+          borderWidth: 2,
+          clip: 10,
+          ...(marker === "none"
+            ? { pointRadius: 0, pointHitRadius: 0, pointHoverRadius: 0 }
+            : {
+                pointStyle: marker,
+                pointRadius: points.length > 80 ? 2 : 4,
+                pointHitRadius: 4,
+                pointHoverRadius: 6,
+              }),
+        })),
+      },
+      options: {
+        animation: false,
+        maintainAspectRatio: false,
+        scales: { x: scale(x), y: scale(y) },
+        interaction: { mode: "nearest", intersect: true },
+        onClick: (_, under) => opener(under)?.(),
+        onHover: (_, under) => canvas.classList.toggle("pointing", Boolean(opener(under))),
+        plugins: {
+          legend: { display: false },
+          tooltip: {
+            displayColors: false,
+            filter: (item) => series[item.datasetIndex].marker !== "none",
+            callbacks: {
+              label: (item) => series[item.datasetIndex].points[item.dataIndex].describe ?? [],
+            },
+          },
         },
       },
-    },
-  }));
+    }),
+  );
   return frame;
 }
 
 /** @param {Series[]} series */
-export const legend = (series) => h("p", "legend", series.map(({ label, tone, marker, points }) => {
-  const key = h("span", `key ${marker ?? "circle"}`);
-  key.style.background = `var(--${tone})`;
-  return label && points.length > 0 && h("span", "", key, label);
-}));
+export const legend = (series) =>
+  h(
+    "p",
+    "legend",
+    series.map(({ label, tone, marker, points }) => {
+      const key = h("span", `key ${marker ?? "circle"}`);
+      key.style.background = `var(--${tone})`;
+      return label && points.length > 0 && h("span", "", key, label);
+    }),
+  );

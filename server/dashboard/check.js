@@ -8,19 +8,32 @@ import { badge, card, heading, hint, prose, when } from "./parts.js";
 import { checkUrl, compareUrl, projectUrl, reportUrl } from "./routes.js";
 
 /** @param {string} status */
-export const statusBadge = (status) => badge(status === "pass" ? "good" : status === "fail" ? "bad" : "plain", status);
+export const statusBadge = (status) =>
+  badge(status === "pass" ? "good" : status === "fail" ? "bad" : "plain", status);
 
 /** @param {Check} check */
 function baselineCard({ baseline, report, notes }) {
-  return card("Against the baseline",
+  return card(
+    "Against the baseline",
     baseline && [
-      h("p", "facts",
-        h("span", "", link(checkUrl(baseline.id), shortCommit(baseline.commit)), ` on ${baseline.branch}`),
-        h("span", "", link(compareUrl(baseline.report_id, report.id), "Compare node by node"))),
-      changeTable(["Baseline", "This commit"],
-        FIGURES.map(({ key, label }) => ({ label, before: baseline[key], after: report[key] }))),
+      h(
+        "p",
+        "facts",
+        h(
+          "span",
+          "",
+          link(checkUrl(baseline.id), shortCommit(baseline.commit)),
+          ` on ${baseline.branch}`,
+        ),
+        h("span", "", link(compareUrl(baseline.report_id, report.id), "Compare node by node")),
+      ),
+      changeTable(
+        ["Baseline", "This commit"],
+        FIGURES.map(({ key, label }) => ({ label, before: baseline[key], after: report[key] })),
+      ),
     ],
-    notes.map((note) => hint(prose(note))));
+    notes.map((note) => hint(prose(note))),
+  );
 }
 
 /**
@@ -31,19 +44,39 @@ export async function checkView(id) {
   /** @type {Check} */
   const check = await callJson(`checks/${id}`);
   const title = `${check.design} at ${shortCommit(check.commit)}`;
-  const failedFirst = check.results.toSorted((a, b) => Number(b.status === "fail") - Number(a.status === "fail"));
+  const failedFirst = check.results.toSorted(
+    (a, b) => Number(b.status === "fail") - Number(a.status === "fail"),
+  );
   return {
     title,
     content: [
       heading({
-        title, badges: statusBadge(check.status),
-        facts: [link(projectUrl(check.project, { design: check.design }), check.project), check.branch,
-          partName(check.target), when(check.created_at), link(reportUrl(check.report_id), "Report and downloads")],
+        title,
+        badges: statusBadge(check.status),
+        facts: [
+          link(projectUrl(check.project, { design: check.design }), check.project),
+          check.branch,
+          partName(check.target),
+          when(check.created_at),
+          link(reportUrl(check.report_id), "Report and downloads"),
+        ],
       }),
-      h("div", "pair",
-        card("Rules", failedFirst.length === 0 && hint("No rule was applied."), h("ul", "results",
-          failedFirst.map(({ status, message }) => h("li", "", statusBadge(status), h("span", "", prose(message)))))),
-        baselineCard(check)),
+      h(
+        "div",
+        "pair",
+        card(
+          "Rules",
+          failedFirst.length === 0 && hint("No rule was applied."),
+          h(
+            "ul",
+            "results",
+            failedFirst.map(({ status, message }) =>
+              h("li", "", statusBadge(status), h("span", "", prose(message))),
+            ),
+          ),
+        ),
+        baselineCard(check),
+      ),
       estimateBody(check.report),
     ],
   };

@@ -11,10 +11,17 @@ import { table } from "./table.js";
 const NODE_FIGURES = [...RESOURCES, ...FIGURES.filter(({ key }) => key.endsWith("cycles"))];
 
 /** @param {string} side @param {Estimate} report */
-const sideCard = (side, report) => card(side,
-  h("div", "title", h("h3", "", link(reportUrl(report.id), report.graph_name)), verdict(report)),
-  h("p", "facts", estimateFacts(report).map((fact) => fact && h("span", "", fact))),
-  utilisation(report));
+const sideCard = (side, report) =>
+  card(
+    side,
+    h("div", "title", h("h3", "", link(reportUrl(report.id), report.graph_name)), verdict(report)),
+    h(
+      "p",
+      "facts",
+      estimateFacts(report).map((fact) => fact && h("span", "", fact)),
+    ),
+    utilisation(report),
+  );
 
 /** @param {unknown} value */
 function spell(value) {
@@ -36,23 +43,42 @@ function nodesCard(diff) {
     : [];
   const rows = [...diff.nodes, ...buffers];
   if (rows.length === 0) return card("Node by node", empty("No node differs."));
-  return card("Node by node",
-    table("Node by node", rows, [
-      { label: "Node", style: "name", cell: (row) => [row.id, row.change !== "changed" && badge("plain", row.change)] },
-      { label: "Op", cell: (row) => row.op },
-      ...NODE_FIGURES.filter(({ key }) => rows.some((row) => row.fields[key]?.delta)).map(({ key, label }) => ({
-        label, style: "number",
-        rank: (/** @type {NodeChange} */ row) => row.fields[key]?.delta ?? 0,
-        cell: (/** @type {NodeChange} */ row) => delta(row.fields[key]?.delta ?? 0),
-      })),
-      {
-        label: "Other changes", style: "text",
-        cell: (row) => row.change === "changed" && Object.entries(row.fields)
-          .filter(([name]) => !NODE_FIGURES.some(({ key }) => key === name))
-          .map(([name, change]) => spellChange(name, change)).join("; "),
-      },
-    ], { rowStyle: (row) => (row.op ? "" : "summary") }),
-    diff.unchanged_nodes > 0 && hint(`Not listed: ${plural(diff.unchanged_nodes, "node")} without a change.`));
+  return card(
+    "Node by node",
+    table(
+      "Node by node",
+      rows,
+      [
+        {
+          label: "Node",
+          style: "name",
+          cell: (row) => [row.id, row.change !== "changed" && badge("plain", row.change)],
+        },
+        { label: "Op", cell: (row) => row.op },
+        ...NODE_FIGURES.filter(({ key }) => rows.some((row) => row.fields[key]?.delta)).map(
+          ({ key, label }) => ({
+            label,
+            style: "number",
+            rank: (/** @type {NodeChange} */ row) => row.fields[key]?.delta ?? 0,
+            cell: (/** @type {NodeChange} */ row) => delta(row.fields[key]?.delta ?? 0),
+          }),
+        ),
+        {
+          label: "Other changes",
+          style: "text",
+          cell: (row) =>
+            row.change === "changed" &&
+            Object.entries(row.fields)
+              .filter(([name]) => !NODE_FIGURES.some(({ key }) => key === name))
+              .map(([name, change]) => spellChange(name, change))
+              .join("; "),
+        },
+      ],
+      { rowStyle: (row) => (row.op ? "" : "summary") },
+    ),
+    diff.unchanged_nodes > 0 &&
+      hint(`Not listed: ${plural(diff.unchanged_nodes, "node")} without a change.`),
+  );
 }
 
 /**
@@ -63,17 +89,30 @@ function nodesCard(diff) {
 export async function compareView(beforeId, afterId) {
   /** @type {[Diff, Estimate, Estimate]} */
   const [diff, before, after] = await Promise.all([
-    callJson(`reports/${afterId}/diff?against=${beforeId}`), callJson(`reports/${beforeId}`), callJson(`reports/${afterId}`),
+    callJson(`reports/${afterId}/diff?against=${beforeId}`),
+    callJson(`reports/${beforeId}`),
+    callJson(`reports/${afterId}`),
   ]);
   const totals = /** @type {const} */ ([
-    ...FIGURES, { key: "frames_per_second", label: "Frames/s" }, { key: "critical_path_estimate_ns", label: "Critical path (ns)" },
-  ]).map(({ key, label }) => ({ label, before: before[key], after: after[key], isMoreBetter: key === "frames_per_second" }));
+    ...FIGURES,
+    { key: "frames_per_second", label: "Frames/s" },
+    { key: "critical_path_estimate_ns", label: "Critical path (ns)" },
+  ]).map(({ key, label }) => ({
+    label,
+    before: before[key],
+    after: after[key],
+    isMoreBetter: key === "frames_per_second",
+  }));
   const title = "Comparison";
   return {
     title,
     content: [
       heading({
-        title, facts: [diff.settings.graph_hash ? "different graphs" : "the same graph", link(compareUrl(afterId, beforeId), "Swap sides")],
+        title,
+        facts: [
+          diff.settings.graph_hash ? "different graphs" : "the same graph",
+          link(compareUrl(afterId, beforeId), "Swap sides"),
+        ],
         badges: diff.settings.estimator_version && badge("warn", "By different estimator versions"),
       }),
       h("div", "pair", sideCard("Before", before), sideCard("After", after)),

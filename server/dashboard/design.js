@@ -28,7 +28,12 @@ export async function readDesign(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   // A model starts with protobuf's tag for `ir_version`, which is no character of any text.
   if (/\.onnx$/i.test(file.name) || bytes[0] === 0x08) return { text: "", model: file };
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe
+      ? "utf-16le"
+      : bytes[0] === 0xfe && bytes[1] === 0xff
+        ? "utf-16be"
+        : "utf-8";
   return { text: new TextDecoder(encoding).decode(bytes) };
 }
 
@@ -48,7 +53,8 @@ function keysOf(text) {
 export function classify({ text, model }) {
   if (model) return { isLink: false, lacksTarget: true, format: "onnx" };
   if (!/^\s*\{/.test(text)) {
-    if (/^[ \t]*sc\.graph\b/m.test(text)) return { isLink: false, lacksTarget: true, format: "scir" };
+    if (/^[ \t]*sc\.graph\b/m.test(text))
+      return { isLink: false, lacksTarget: true, format: "scir" };
     if (/^[ \t]*(\[\w+\]|[\w.]+[ \t]*=)/m.test(text)) return { isLink: true, lacksTarget: true };
   }
   const keys = keysOf(text);

@@ -50,8 +50,11 @@ export const field = (label, control) => h("label", "field", h("span", "", label
  */
 export function select(name, choices, value) {
   const all = choices.some(([known]) => known === value) ? choices : [...choices, [value]];
-  return h("select", { name }, all.map(([own, label]) =>
-    h("option", { value: own, selected: own === value }, label ?? own)));
+  return h(
+    "select",
+    { name },
+    all.map(([own, label]) => h("option", { value: own, selected: own === value }, label ?? own)),
+  );
 }
 
 /**

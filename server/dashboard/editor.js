@@ -8,7 +8,11 @@ const EXCERPT_CHARS = 60;
 /** @param {() => void} onEdit */
 export function makeEditor(onEdit) {
   const area = h("textarea", {
-    name: "design", ariaLabel: "Design", spellcheck: false, wrap: "off", autocapitalize: "off",
+    name: "design",
+    ariaLabel: "Design",
+    spellcheck: false,
+    wrap: "off",
+    autocapitalize: "off",
     placeholder: "Paste a graph, SC text or a v++ config,\nor drop an ONNX file here.",
   });
   const gutter = h("pre", { className: "gutter", ariaHidden: "true" });
@@ -19,7 +23,8 @@ export function makeEditor(onEdit) {
 
   /** Only the numbers in view are written, since a graph with weights may have a million lines. */
   function numberLines() {
-    const height = lineHeight(), first = Math.floor(area.scrollTop / height);
+    const height = lineHeight(),
+      first = Math.floor(area.scrollTop / height);
     gutter.textContent = Array.from({ length: 100 }, (_, i) => first + i + 1).join("\n");
     gutter.scrollTop = area.scrollTop - first * height;
   }
@@ -30,12 +35,17 @@ export function makeEditor(onEdit) {
     model = design.model;
     area.value = design.text;
     area.scrollTop = 0;
-    fill(attachment, model && [h("p", "", h("code", "", model.name), `, an ONNX model of ${compact(model.size)}B`),
-      button("Remove", () => {
-        set({ text: "" });
-        area.focus();
-        onEdit();
-      })]);
+    fill(
+      attachment,
+      model && [
+        h("p", "", h("code", "", model.name), `, an ONNX model of ${compact(model.size)}B`),
+        button("Remove", () => {
+          set({ text: "" });
+          area.focus();
+          onEdit();
+        }),
+      ],
+    );
     fill(element, model ? attachment : [gutter, area]);
     numberLines();
   }
@@ -45,17 +55,25 @@ export function makeEditor(onEdit) {
    * @param {Problem} problem
    */
   function reveal(problem) {
-    const text = area.value, place = placeOf(text, problem);
+    const text = area.value,
+      place = placeOf(text, problem);
     if (!place || model) return undefined;
     const { start, end, line } = place;
     area.focus({ preventScroll: true });
     area.setSelectionRange(start, end);
     area.scrollTop = (line - 1) * lineHeight() - area.clientHeight / 2;
-    const before = text.slice(Math.max(0, start - EXCERPT_CHARS), start).split("\n").pop();
+    const before = text
+      .slice(Math.max(0, start - EXCERPT_CHARS), start)
+      .split("\n")
+      .pop();
     const [marked] = text.slice(start, Math.min(end, start + EXCERPT_CHARS)).split("\n");
-    const [after] = text.slice(start + marked.length, start + marked.length + EXCERPT_CHARS).split("\n");
-    return [h("p", "hint", `Line ${line}`, problem.pointer && `, at ${problem.pointer}`),
-      h("pre", "excerpt", before?.trimStart(), h("mark", "", marked || " "), after)];
+    const [after] = text
+      .slice(start + marked.length, start + marked.length + EXCERPT_CHARS)
+      .split("\n");
+    return [
+      h("p", "hint", `Line ${line}`, problem.pointer && `, at ${problem.pointer}`),
+      h("pre", "excerpt", before?.trimStart(), h("mark", "", marked || " "), after),
+    ];
   }
 
   area.onscroll = numberLines;

@@ -24,7 +24,10 @@ function downloads({ id, top_module: name, model, nodes }) {
     ? downloadButton("HLS C++", `reports/${id}/hls.cpp`, `${name}.cpp`)
     : downloadButton("SystemVerilog", `reports/${id}/sv`, `${name}.sv`);
   return [
-    model !== "coarse" && [source, downloadButton("Bundle", `reports/${id}/bundle.tar`, `${name}.tar`)],
+    model !== "coarse" && [
+      source,
+      downloadButton("Bundle", `reports/${id}/bundle.tar`, `${name}.tar`),
+    ],
     downloadButton("JSON", `reports/${id}`, `${name}.json`),
   ];
 }
@@ -35,19 +38,30 @@ function timing(report) {
   const slackNs = periodNs - report.critical_path_estimate_ns;
   return tiles([
     {
-      label: "Interval", value: plural(report.interval_cycles, "cycle"), isBad: !report.meets_interval,
+      label: "Interval",
+      value: plural(report.interval_cycles, "cycle"),
+      isBad: !report.meets_interval,
       note: `${compact(report.frames_per_second)} frames/s`,
     },
     {
-      label: "Latency", value: plural(report.latency_cycles, "cycle"),
-      note: duration(report.latency_cycles * periodNs / 1e9),
+      label: "Latency",
+      value: plural(report.latency_cycles, "cycle"),
+      note: duration((report.latency_cycles * periodNs) / 1e9),
     },
     {
-      label: "Critical path", value: `${number(report.critical_path_estimate_ns)} ns`, isBad: !report.meets_timing,
-      note: [`${number(Math.abs(slackNs))} ns ${slackNs < 0 ? "over" : "under"} the period`,
-        report.critical_node && `, in ${report.critical_node}`],
+      label: "Critical path",
+      value: `${number(report.critical_path_estimate_ns)} ns`,
+      isBad: !report.meets_timing,
+      note: [
+        `${number(Math.abs(slackNs))} ns ${slackNs < 0 ? "over" : "under"} the period`,
+        report.critical_node && `, in ${report.critical_node}`,
+      ],
     },
-    { label: "Bottleneck", value: report.bottleneck ?? "–", note: report.bottleneck && "sets the interval" },
+    {
+      label: "Bottleneck",
+      value: report.bottleneck ?? "–",
+      note: report.bottleneck && "sets the interval",
+    },
   ]);
 }
 
@@ -56,67 +70,132 @@ function timing(report) {
  * @template {Resources} Row
  * @param {Row[]} rows
  */
-const resourceColumns = (rows) => RESOURCES
-  .filter(({ key }) => rows.some((row) => row[key] > 0))
-  .map(({ key, label }) => bars(label, (row) => row[key], rows));
+const resourceColumns = (rows) =>
+  RESOURCES.filter(({ key }) => rows.some((row) => row[key] > 0)).map(({ key, label }) =>
+    bars(label, (row) => row[key], rows),
+  );
 
 /** @param {ReportBuffer[]} buffers */
-const bufferTable = (buffers) => table("Buffers", buffers, [
-  { label: "Kind", cell: (row) => row.kind.replace("_", " ") },
-  { label: "Edge", style: "name", cell: (row) => (row.from === row.to ? `in ${row.to}` : `${row.from} → ${row.to}`) },
-  { label: "Lanes", cell: (row) => `${row.lanes_in} → ${row.lanes_out}` },
-  numbers("Depth", (row) => row.depth),
-  { label: "Storage", cell: (row) => row.storage },
-  ...resourceColumns(buffers),
-]);
+const bufferTable = (buffers) =>
+  table("Buffers", buffers, [
+    { label: "Kind", cell: (row) => row.kind.replace("_", " ") },
+    {
+      label: "Edge",
+      style: "name",
+      cell: (row) => (row.from === row.to ? `in ${row.to}` : `${row.from} → ${row.to}`),
+    },
+    { label: "Lanes", cell: (row) => `${row.lanes_in} → ${row.lanes_out}` },
+    numbers("Depth", (row) => row.depth),
+    { label: "Storage", cell: (row) => row.storage },
+    ...resourceColumns(buffers),
+  ]);
 
 /** @param {Estimate} report */
 function costCard({ nodes, buffers, bottleneck }) {
   /** @type {ReportNode} */
   const allBuffers = {
-    id: plural(buffers.length, "buffer"), op: "", type: null, shape: [], start_cycle: 0, slack_cycles: 0,
-    latency_cycles: 0, interval_cycles: 0, lut: 0, ff: 0, dsp: 0, bram_36k: 0, uram: 0,
+    id: plural(buffers.length, "buffer"),
+    op: "",
+    type: null,
+    shape: [],
+    start_cycle: 0,
+    slack_cycles: 0,
+    latency_cycles: 0,
+    interval_cycles: 0,
+    lut: 0,
+    ff: 0,
+    dsp: 0,
+    bram_36k: 0,
+    uram: 0,
   };
-  for (const { key } of RESOURCES) allBuffers[key] = buffers.reduce((sum, buffer) => sum + buffer[key], 0);
+  for (const { key } of RESOURCES)
+    allBuffers[key] = buffers.reduce((sum, buffer) => sum + buffer[key], 0);
   const rows = buffers.length ? [...nodes, allBuffers] : nodes;
-  return card("Cost by node",
-    table("Cost by node", rows, [
-      { label: "Node", style: "name", cell: (row) => [row.id, row.op && row.id === bottleneck && badge("warn", "bottleneck")] },
-      { label: "Op", cell: (row) => row.op },
-      { label: "Result", style: "muted", cell: (row) => row.type && `${row.type} ${row.shape.join("×")}` },
-      ...resourceColumns(rows),
-      bars("Interval", (row) => row.interval_cycles, rows),
-    ], { rowStyle: (row) => (row === allBuffers ? "summary" : "") }),
-    buffers.length > 0 && disclosure("FIFOs, converters and line buffers", () => bufferTable(buffers)));
+  return card(
+    "Cost by node",
+    table(
+      "Cost by node",
+      rows,
+      [
+        {
+          label: "Node",
+          style: "name",
+          cell: (row) => [row.id, row.op && row.id === bottleneck && badge("warn", "bottleneck")],
+        },
+        { label: "Op", cell: (row) => row.op },
+        {
+          label: "Result",
+          style: "muted",
+          cell: (row) => row.type && `${row.type} ${row.shape.join("×")}`,
+        },
+        ...resourceColumns(rows),
+        bars("Interval", (row) => row.interval_cycles, rows),
+      ],
+      { rowStyle: (row) => (row === allBuffers ? "summary" : "") },
+    ),
+    buffers.length > 0 &&
+      disclosure("FIFOs, converters and line buffers", () => bufferTable(buffers)),
+  );
 }
 
 /** @param {Estimate} report */
 function scheduleCard({ nodes, bottleneck }) {
-  const tasks = nodes.filter((node) => node.op !== "constant").map((node) => ({
-    label: node.id, start: node.start_cycle, cycles: node.latency_cycles, slack: node.slack_cycles,
-    isMarked: node.id === bottleneck,
-  }));
-  return tasks.length > 1 && card("Schedule",
-    hint("One frame, each node as late as possible. The bottleneck is orange",
-      tasks.some((task) => task.slack) ? ", and a thin line is slack." : "."),
-    gantt("Schedule", "Node", tasks));
+  const tasks = nodes
+    .filter((node) => node.op !== "constant")
+    .map((node) => ({
+      label: node.id,
+      start: node.start_cycle,
+      cycles: node.latency_cycles,
+      slack: node.slack_cycles,
+      isMarked: node.id === bottleneck,
+    }));
+  return (
+    tasks.length > 1 &&
+    card(
+      "Schedule",
+      hint(
+        "One frame, each node as late as possible. The bottleneck is orange",
+        tasks.some((task) => task.slack) ? ", and a thin line is slack." : ".",
+      ),
+      gantt("Schedule", "Node", tasks),
+    )
+  );
 }
 
 /** @param {Estimate} report */
 function foldCard({ nodes }) {
   const rows = nodes.flatMap(({ id, fold }) => (fold ? [{ id, ...fold }] : []));
   /** @param {typeof rows[0]} row */
-  const busy = (row) => row.mac_count / (row.compute_cycles * row.input_parallelism * row.output_parallelism);
-  return rows.length > 0 && card("Folding", table("Folding", rows, [
-    { label: "Node", style: "name", cell: (row) => row.id },
-    { label: "In × out", style: "number", cell: (row) => `${row.n_inputs} × ${row.n_outputs}` },
-    { label: "Parallelism", style: "number", cell: (row) => `${row.input_parallelism} × ${row.output_parallelism}` },
-    { label: "Fold", style: "number", cell: (row) => `${row.input_fold_factor} × ${row.output_fold_factor}` },
-    numbers("MACs", (row) => row.mac_count),
-    numbers("DSP", (row) => row.dsp_per_cycle),
-    numbers("Cycles", (row) => row.compute_cycles),
-    { label: "Padding", style: "number", cell: (row) => `${Math.round(100 * (1 - busy(row)))}%` },
-  ]));
+  const busy = (row) =>
+    row.mac_count / (row.compute_cycles * row.input_parallelism * row.output_parallelism);
+  return (
+    rows.length > 0 &&
+    card(
+      "Folding",
+      table("Folding", rows, [
+        { label: "Node", style: "name", cell: (row) => row.id },
+        { label: "In × out", style: "number", cell: (row) => `${row.n_inputs} × ${row.n_outputs}` },
+        {
+          label: "Parallelism",
+          style: "number",
+          cell: (row) => `${row.input_parallelism} × ${row.output_parallelism}`,
+        },
+        {
+          label: "Fold",
+          style: "number",
+          cell: (row) => `${row.input_fold_factor} × ${row.output_fold_factor}`,
+        },
+        numbers("MACs", (row) => row.mac_count),
+        numbers("DSP", (row) => row.dsp_per_cycle),
+        numbers("Cycles", (row) => row.compute_cycles),
+        {
+          label: "Padding",
+          style: "number",
+          cell: (row) => `${Math.round(100 * (1 - busy(row)))}%`,
+        },
+      ]),
+    )
+  );
 }
 
 /**
@@ -134,8 +213,14 @@ export const estimateBody = (report) => [
 
 /** @param {Estimate} report */
 export const estimateFacts = (report) => [
-  partName(report.target_name), report.device_part, `${number(report.clock_mhz)} MHz`,
-  report.model === "coarse" ? "coarse model" : report.optimal ? "plan proven optimal" : "plan not proven optimal",
+  partName(report.target_name),
+  report.device_part,
+  `${number(report.clock_mhz)} MHz`,
+  report.model === "coarse"
+    ? "coarse model"
+    : report.optimal
+      ? "plan proven optimal"
+      : "plan not proven optimal",
 ];
 
 /**
@@ -146,7 +231,14 @@ export function estimateView(report) {
   const { graph_name: title, graph_hash: graph } = report;
   const facts = [
     ...estimateFacts(report),
-    link(withQuery("#/", { graph, target: report.device_part ?? "generic", clock_mhz: String(report.clock_mhz) }), "Edit the graph"),
+    link(
+      withQuery("#/", {
+        graph,
+        target: report.device_part ?? "generic",
+        clock_mhz: String(report.clock_mhz),
+      }),
+      "Edit the graph",
+    ),
     link(withQuery("#/reports", { graph_name: title }), "Other reports of this name"),
   ];
   return {

@@ -11,17 +11,25 @@ import { askForToken, storedToken } from "./token.js";
  */
 export function failure(error, retry, ...more) {
   if (!(error instanceof ApiError)) console.error(error);
-  const { status, title, detail } = error instanceof ApiError
-    ? error.problem
-    : { status: 0, title: "This could not be shown", detail: String(error) };
+  const { status, title, detail } =
+    error instanceof ApiError
+      ? error.problem
+      : { status: 0, title: "This could not be shown", detail: String(error) };
   const mayPass = status === 0 || status === 401 || status === 429 || status >= 500;
-  return h("div", { className: "failure", role: "alert" },
+  return h(
+    "div",
+    { className: "failure", role: "alert" },
     h("h2", "", title),
     h("p", "", prose(detail)),
     more,
     mayPass && button("Try again", retry),
-    status === 403 && storedToken() && button("Use another token", async () =>
-      await askForToken("This needs a token that may write.") && retry()));
+    status === 403 &&
+      storedToken() &&
+      button(
+        "Use another token",
+        async () => (await askForToken("This needs a token that may write.")) && retry(),
+      ),
+  );
 }
 
 /**
@@ -33,7 +41,11 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    const notice = h("div", { className: "notice", tabIndex: -1 }, failure(error, () => attempt(work)));
+    const notice = h(
+      "div",
+      { className: "notice", tabIndex: -1 },
+      failure(error, () => attempt(work)),
+    );
     document.querySelector("main")?.prepend(notice);
     notice.focus();
   }

@@ -54,7 +54,8 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const partName = (targetName) => targetName.slice(targetName.indexOf(":") + 1);
 
 /** @param {string} commit */
-export const shortCommit = (commit) => (/^[0-9a-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit);
+export const shortCommit = (commit) =>
+  /^[0-9a-f]{12,}$/i.test(commit) ? commit.slice(0, 8) : commit;
 
 /** @param {number[]} values Too many, perhaps, to be a call's arguments. */
 export const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);

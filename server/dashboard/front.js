@@ -13,17 +13,25 @@ import { figureColumns, numbers, table } from "./table.js";
 
 /** @type {Measure[]} */
 const MEASURES = [
-  ...FIGURES.map(({ key, label }) => ({ key, label: key.endsWith("cycles") ? `${label} (cycles)` : label })),
+  ...FIGURES.map(({ key, label }) => ({
+    key,
+    label: key.endsWith("cycles") ? `${label} (cycles)` : label,
+  })),
   { key: "frames_per_second", label: "Frames/s" },
 ];
 
 /** @param {Point} point */
-const settingsOf = (point) => point.label?.split("; ") ?? Object.entries(point.values ?? {}).map(
-  ([axis, value]) => `${axis} = ${typeof value === "string" ? value : JSON.stringify(value)}`);
+const settingsOf = (point) =>
+  point.label?.split("; ") ??
+  Object.entries(point.values ?? {}).map(
+    ([axis, value]) => `${axis} = ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
 
 /** A point has no report until it is asked for. @param {Point} point */
-const open = (point) => attempt(async () =>
-  go(reportUrl((await callJson("estimate", JSON.stringify(point.request))).id)));
+const open = (point) =>
+  attempt(async () =>
+    go(reportUrl((await callJson("estimate", JSON.stringify(point.request))).id)),
+  );
 
 /**
  * The points that no other beats in these two measures alone, in order.
@@ -46,20 +54,32 @@ function frontPlot(points, x, y) {
   /** @param {Measure} measure */
   function axis({ key, label }) {
     const most = largest(points.map((point) => point[key]));
-    const isLogarithmic = points.every((point) => point[key] > 0) && points.some((point) => 20 * point[key] < most);
+    const isLogarithmic =
+      points.every((point) => point[key] > 0) && points.some((point) => 20 * point[key] < most);
     return { title: isLogarithmic ? `${label}, log scale` : label, isLogarithmic };
   }
   /** @param {Point} point */
   const mark = (point) => ({
-    x: point[x.key], y: point[y.key], open: () => open(point),
-    describe: [`${x.label}: ${number(point[x.key])}`, `${y.label}: ${number(point[y.key])}`,
-      ...settingsOf(point).slice(0, 8).map((line) => (line.length > 70 ? `${line.slice(0, 69)}…` : line))],
+    x: point[x.key],
+    y: point[y.key],
+    open: () => open(point),
+    describe: [
+      `${x.label}: ${number(point[x.key])}`,
+      `${y.label}: ${number(point[y.key])}`,
+      ...settingsOf(point)
+        .slice(0, 8)
+        .map((line) => (line.length > 70 ? `${line.slice(0, 69)}…` : line)),
+    ],
   });
   const best = new Set(bestIn(points, x, y));
   /** @type {import("./charts.js").Series[]} */
   const series = [
     { label: "Best in these two", tone: "accent", points: [...best].map(mark), isJoined: true },
-    { label: "Better in another figure", tone: "faint", points: points.filter((point) => !best.has(point)).map(mark) },
+    {
+      label: "Better in another figure",
+      tone: "faint",
+      points: points.filter((point) => !best.has(point)).map(mark),
+    },
   ];
   return [plot(`${y.label} against ${x.label}`, series, axis(x), axis(y)), legend(series)];
 }
@@ -69,13 +89,21 @@ function plotCard(id, points, query) {
   /** @param {Measure["key"]} key */
   const varies = (key) => points.some((point) => point[key] !== points[0][key]);
   const usual = {
-    x: points.some((point) => point.clock_mhz !== points[0].clock_mhz) ? "frames_per_second" : "interval_cycles",
+    x: points.some((point) => point.clock_mhz !== points[0].clock_mhz)
+      ? "frames_per_second"
+      : "interval_cycles",
     y: varies("dsp_estimated") ? "dsp_estimated" : "lut_estimated",
   };
-  const [x, y] = /** @type {const} */ (["x", "y"]).map((name) => select(name, MEASURES.map(({ key, label }) => [key, label]),
-    MEASURES.some(({ key }) => key === query[name]) ? query[name] : usual[name]));
+  const [x, y] = /** @type {const} */ (["x", "y"]).map((name) =>
+    select(
+      name,
+      MEASURES.map(({ key, label }) => [key, label]),
+      MEASURES.some(({ key }) => key === query[name]) ? query[name] : usual[name],
+    ),
+  );
   const area = h("div", "front");
-  const draw = () => fill(area, frontPlot(points, MEASURES[x.selectedIndex], MEASURES[y.selectedIndex]));
+  const draw = () =>
+    fill(area, frontPlot(points, MEASURES[x.selectedIndex], MEASURES[y.selectedIndex]));
   x.onchange = y.onchange = () => {
     draw();
     refreshCharts();
@@ -83,21 +111,40 @@ function plotCard(id, points, query) {
       history.replaceState(null, "", withQuery(reportUrl(id), { x: x.value, y: y.value }));
   };
   draw();
-  return card("Pareto front",
-    h("div", "controls", field("Across", x), field("Up", y), hint("Click a point for its report.")), area);
+  return card(
+    "Pareto front",
+    h("div", "controls", field("Across", x), field("Up", y), hint("Click a point for its report.")),
+    area,
+  );
 }
 
 /** @param {Point[]} points */
-const pointsCard = (points) => card("Points", table("Points", points, [
-  { label: "Report", cell: (point) => button("Open", () => open(point)) },
-  ...points[0].target_name ? [{ label: "Part", cell: (/** @type {Point} */ point) => partName(point.target_name ?? "") }] : [],
-  ...figureColumns,
-  numbers("Frames/s", (point) => Number(point.frames_per_second.toPrecision(4))),
-  {
-    label: "Settings", style: "text",
-    cell: (point) => [!point.meets_timing && badge("warn", "misses timing"), " ", settingsOf(point).join("; ")],
-  },
-]));
+const pointsCard = (points) =>
+  card(
+    "Points",
+    table("Points", points, [
+      { label: "Report", cell: (point) => button("Open", () => open(point)) },
+      ...(points[0].target_name
+        ? [
+            {
+              label: "Part",
+              cell: (/** @type {Point} */ point) => partName(point.target_name ?? ""),
+            },
+          ]
+        : []),
+      ...figureColumns,
+      numbers("Frames/s", (point) => Number(point.frames_per_second.toPrecision(4))),
+      {
+        label: "Settings",
+        style: "text",
+        cell: (point) => [
+          !point.meets_timing && badge("warn", "misses timing"),
+          " ",
+          settingsOf(point).join("; "),
+        ],
+      },
+    ]),
+  );
 
 /**
  * @param {Exploration | Sweep} report
@@ -106,24 +153,38 @@ const pointsCard = (points) => card("Points", table("Points", points, [
  */
 export function frontView(report, query) {
   const title = report.graph_name;
-  const { points, facts, notes } = report.kind === "explore"
-    ? {
-        points: report.front, notes: report.notes,
-        facts: [partName(report.target_name), `${plural(report.evaluated, "design")} tried`,
-          report.exhaustive ? "the whole space" : "not the whole space"],
-      }
-    : {
-        points: report.pareto, notes: report.pareto_truncated ? ["The front was too large to keep whole."] : [],
-        facts: [plural(report.points, "point"), `${number(report.fitting)} fit`, plural(report.errors, "error")],
-      };
+  const { points, facts, notes } =
+    report.kind === "explore"
+      ? {
+          points: report.front,
+          notes: report.notes,
+          facts: [
+            partName(report.target_name),
+            `${plural(report.evaluated, "design")} tried`,
+            report.exhaustive ? "the whole space" : "not the whole space",
+          ],
+        }
+      : {
+          points: report.pareto,
+          notes: report.pareto_truncated ? ["The front was too large to keep whole."] : [],
+          facts: [
+            plural(report.points, "point"),
+            `${number(report.fitting)} fit`,
+            plural(report.errors, "error"),
+          ],
+        };
   return {
     title,
     content: [
       heading({
-        title, facts: [...facts, `${number(points.length)} on the front`], badges: badge("plain", report.kind),
+        title,
+        facts: [...facts, `${number(points.length)} on the front`],
+        badges: badge("plain", report.kind),
         actions: downloadButton("JSON", `reports/${report.id}`, `${report.kind}.json`),
       }),
-      points.length ? plotCard(report.id, points, query) : empty("No design fits. Try a larger part or budget."),
+      points.length
+        ? plotCard(report.id, points, query)
+        : empty("No design fits. Try a larger part or budget."),
       notesCard("Notes", notes),
       points.length > 0 && pointsCard(points),
     ],

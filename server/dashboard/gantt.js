@@ -20,7 +20,7 @@ function ruler(span, step) {
   const ticks = [];
   for (let cycle = 0; cycle < 0.95 * span; cycle += step) {
     const tick = h("span", "tick", compact(cycle));
-    tick.style.left = `${100 * cycle / span}%`;
+    tick.style.left = `${(100 * cycle) / span}%`;
     ticks.push(tick);
   }
   return h("span", "lane", ticks);
@@ -45,9 +45,11 @@ export function gantt(name, noun, tasks) {
     { label: ruler(span, step), style: "timeline", cell: lane },
     numbers("Start", (task) => task.start),
     numbers("Cycles", (task) => task.cycles),
-    ...tasks.some((task) => task.slack) ? [numbers("Slack", (/** @type {Task} */ task) => task.slack ?? 0)] : [],
+    ...(tasks.some((task) => task.slack)
+      ? [numbers("Slack", (/** @type {Task} */ task) => task.slack ?? 0)]
+      : []),
   ]);
   chart.classList.add("gantt");
-  chart.style.setProperty("--step", `${100 * step / span}%`);
+  chart.style.setProperty("--step", `${(100 * step) / span}%`);
   return chart;
 }

@@ -8,7 +8,8 @@ import { numbers, table } from "./table.js";
 /** @type {import("./table.js").Column<Pipelined>[]} */
 const pipelineColumns = [
   {
-    label: "II", style: "number",
+    label: "II",
+    style: "number",
     cell: ({ ii, target_ii: target }) =>
       ii && target && ii > target ? badge("warn", `${ii}, target ${target}`) : number(ii),
   },
@@ -28,7 +29,7 @@ function indented(loop) {
 /** @param {Operation} operation */
 function describe({ op, array, index = [], callee }) {
   const subscripts = index.map((at) => `[${String(at ?? "?").replace(/\b1\*| \+ 0$/g, "")}]`);
-  return `${op} ${array ? array + subscripts.join("") : callee ?? ""}`;
+  return `${op} ${array ? array + subscripts.join("") : (callee ?? "")}`;
 }
 
 /** @param {Operation[]} schedule @param {Loop[]} loops */
@@ -37,28 +38,52 @@ function blockSchedules(schedule, loops) {
     const { loop } = operations[0];
     const name = `Block ${block}${loop === null ? "" : `, in loop ${loopName(loops[loop])}`}`;
     return disclosure(`${name}: ALAP schedule of ${plural(operations.length, "operation")}`, () =>
-      gantt(name, "Operation", operations.toSorted((a, b) => a.begin - b.begin).map((operation) => ({
-        label: describe(operation), start: operation.begin, cycles: operation.end - operation.begin,
-      }))));
+      gantt(
+        name,
+        "Operation",
+        operations
+          .toSorted((a, b) => a.begin - b.begin)
+          .map((operation) => ({
+            label: describe(operation),
+            start: operation.begin,
+            cycles: operation.end - operation.begin,
+          })),
+      ),
+    );
   });
 }
 
 /** @param {ReportNode} node */
 export function kernelCard({ id, loops = [], functions = [], schedule = [] }) {
-  return card(`Kernel ${id}`,
-    loops.length > 0 && table("Loops", loops, [
-      { label: "Loop", style: "name", cell: indented },
-      { ...numbers("Trip count", (/** @type {Loop} */ loop) => loop.trip_count), rank: undefined },
-      { ...numbers("Iteration latency", (/** @type {Loop} */ loop) => loop.iteration_latency), rank: undefined },
-      { ...numbers("Latency", (/** @type {Loop} */ loop) => loop.latency_cycles), rank: undefined },
-      ...pipelineColumns,
-    ]),
-    (functions.length > 1 || functions.some((each) => each.ii)) && table("Functions", functions, [
-      { label: "Function", style: "name", cell: (row) => row.name ?? id },
-      numbers("Latency", (row) => row.latency_cycles),
-      numbers("Interval", (row) => row.interval_cycles),
-      ...RESOURCES.map(({ key, label }) => numbers(label, (/** @type {KernelFunction} */ row) => row[key])),
-      ...functions.some((each) => each.ii) ? pipelineColumns : [],
-    ]),
-    blockSchedules(schedule, loops));
+  return card(
+    `Kernel ${id}`,
+    loops.length > 0 &&
+      table("Loops", loops, [
+        { label: "Loop", style: "name", cell: indented },
+        {
+          ...numbers("Trip count", (/** @type {Loop} */ loop) => loop.trip_count),
+          rank: undefined,
+        },
+        {
+          ...numbers("Iteration latency", (/** @type {Loop} */ loop) => loop.iteration_latency),
+          rank: undefined,
+        },
+        {
+          ...numbers("Latency", (/** @type {Loop} */ loop) => loop.latency_cycles),
+          rank: undefined,
+        },
+        ...pipelineColumns,
+      ]),
+    (functions.length > 1 || functions.some((each) => each.ii)) &&
+      table("Functions", functions, [
+        { label: "Function", style: "name", cell: (row) => row.name ?? id },
+        numbers("Latency", (row) => row.latency_cycles),
+        numbers("Interval", (row) => row.interval_cycles),
+        ...RESOURCES.map(({ key, label }) =>
+          numbers(label, (/** @type {KernelFunction} */ row) => row[key]),
+        ),
+        ...(functions.some((each) => each.ii) ? pipelineColumns : []),
+      ]),
+    blockSchedules(schedule, loops),
+  );
 }

@@ -6,9 +6,21 @@ import { badge, card, heading, hint, meter, meters, notesCard, prose, tiles } fr
 import { bars, numbers, table } from "./table.js";
 
 /** @param {Finding} finding */
-const findingNote = ({ severity, code, message, line, pointer }) => h("div", `finding ${severity}`,
-  badge(severity === "error" ? "bad" : "warn", severity), " ", prose(message), " ",
-  h("span", "muted", code, code === "bad_edge" && line ? `, line ${line} of the edge list` : pointer && ` at ${pointer}`));
+const findingNote = ({ severity, code, message, line, pointer }) =>
+  h(
+    "div",
+    `finding ${severity}`,
+    badge(severity === "error" ? "bad" : "warn", severity),
+    " ",
+    prose(message),
+    " ",
+    h(
+      "span",
+      "muted",
+      code,
+      code === "bad_edge" && line ? `, line ${line} of the edge list` : pointer && ` at ${pointer}`,
+    ),
+  );
 
 /**
  * A finding's line counts in the config as it was given, without what qord added.
@@ -16,62 +28,114 @@ const findingNote = ({ severity, code, message, line, pointer }) => h("div", `fi
  */
 function configCard({ config, findings, added_lines: added = { first: 1, count: 0 } }) {
   const byLine = Map.groupBy(findings, ({ code, line }) => (code === "bad_edge" ? null : line));
-  const lines = config.replace(/(\r\n|\r|\n)$/, "").split(/\r\n|\r|\n/).map((text, i) => {
-    const isAdded = i + 1 >= added.first && i + 1 < added.first + added.count;
-    const line = isAdded ? 0 : i + 1 - (i + 1 >= added.first ? added.count : 0);
-    return { text, line, own: byLine.get(line) ?? [] };
-  });
-  const listing = table("Config", lines, [
-    { label: "Line", style: "number muted", cell: ({ line }) => (line ? String(line) : "+") },
-    { label: "Text", style: "text", cell: ({ text, own }) => [h("code", "", text), own.map(findingNote)] },
-  ], {
-    rowStyle: ({ line, own }) => (own.length ? "flagged" : line ? "" : "added"),
-    showsAll: findings.length > 0,
-  });
+  const lines = config
+    .replace(/(\r\n|\r|\n)$/, "")
+    .split(/\r\n|\r|\n/)
+    .map((text, i) => {
+      const isAdded = i + 1 >= added.first && i + 1 < added.first + added.count;
+      const line = isAdded ? 0 : i + 1 - (i + 1 >= added.first ? added.count : 0);
+      return { text, line, own: byLine.get(line) ?? [] };
+    });
+  const listing = table(
+    "Config",
+    lines,
+    [
+      { label: "Line", style: "number muted", cell: ({ line }) => (line ? String(line) : "+") },
+      {
+        label: "Text",
+        style: "text",
+        cell: ({ text, own }) => [h("code", "", text), own.map(findingNote)],
+      },
+    ],
+    {
+      rowStyle: ({ line, own }) => (own.length ? "flagged" : line ? "" : "added"),
+      showsAll: findings.length > 0,
+    },
+  );
   listing.classList.add("listing");
-  return card(findings.length ? "Findings in the config" : "Config",
+  return card(
+    findings.length ? "Findings in the config" : "Config",
     byLine.get(null)?.map(findingNote),
     added.count > 0 && hint("qord added the lines marked +."),
-    listing);
+    listing,
+  );
 }
 
 /** The top SLR first, as on the die. @param {Link} report */
 function floorplanCard({ slrs, crossings, units }) {
-  return slrs.length > 0 && card("SLRs", slrs.toReversed().map(({ slr, name, used, available }) => {
-    const own = units.filter((unit) => unit.slr === slr);
-    const below = crossings.find((crossing) => crossing.to === slr);
-    return [
-      h("div", "slr",
-        h("div", "", h("h3", "", name), own.length === 0 && hint("No units"),
-          own.map((unit) => h("span", "chip", unit.name, unit.slr_chosen && h("span", "muted", " (chosen)")))),
-        meters((key) => [used[key], available[key]])),
-      below && h("div", "meters crossing", meter("↕ Wires", below.wires, below.limit)),
-    ];
-  }));
+  return (
+    slrs.length > 0 &&
+    card(
+      "SLRs",
+      slrs.toReversed().map(({ slr, name, used, available }) => {
+        const own = units.filter((unit) => unit.slr === slr);
+        const below = crossings.find((crossing) => crossing.to === slr);
+        return [
+          h(
+            "div",
+            "slr",
+            h(
+              "div",
+              "",
+              h("h3", "", name),
+              own.length === 0 && hint("No units"),
+              own.map((unit) =>
+                h("span", "chip", unit.name, unit.slr_chosen && h("span", "muted", " (chosen)")),
+              ),
+            ),
+            meters((key) => [used[key], available[key]]),
+          ),
+          below && h("div", "meters crossing", meter("↕ Wires", below.wires, below.limit)),
+        ];
+      }),
+    )
+  );
 }
 
 /** A port that spans banks is listed under its whole range. @param {Link} report */
 function banksCard({ ports }) {
   const banks = [...Map.groupBy(ports, (port) => port.memory ?? "none")]
-    .map(([name, own]) => ({ name, own, rate: own.reduce((sum, port) => sum + (port.gb_per_s ?? 0), 0) }))
+    .map(([name, own]) => ({
+      name,
+      own,
+      rate: own.reduce((sum, port) => sum + (port.gb_per_s ?? 0), 0),
+    }))
     .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const hasRates = banks.some((bank) => bank.rate > 0);
-  return ports.length > 0 && h("div", "pair",
-    card("Banks", table("Banks", banks, [
-      { label: "Memory", cell: (bank) => bank.name },
-      numbers("Ports", (bank) => bank.own.length),
-      ...hasRates ? [{ ...bars("GB/s", (bank) => bank.rate, banks), style: "number wide" }] : [],
-    ])),
-    card("Ports", table("Ports", ports, [
-      { label: "Port", style: "name", cell: (port) => port.name },
-      {
-        label: "Memory",
-        cell: (port) => [port.memory, port.rama && " RAMA", port.memory_chosen && h("span", "muted", " (chosen)")],
-      },
-      numbers("SLRs away", (port) => port.slrs_away),
-      numbers("GB/s", (port) => port.gb_per_s),
-      { label: "Limited by", cell: (port) => port.limited_by?.replaceAll("_", " ") },
-    ])));
+  return (
+    ports.length > 0 &&
+    h(
+      "div",
+      "pair",
+      card(
+        "Banks",
+        table("Banks", banks, [
+          { label: "Memory", cell: (bank) => bank.name },
+          numbers("Ports", (bank) => bank.own.length),
+          ...(hasRates
+            ? [{ ...bars("GB/s", (bank) => bank.rate, banks), style: "number wide" }]
+            : []),
+        ]),
+      ),
+      card(
+        "Ports",
+        table("Ports", ports, [
+          { label: "Port", style: "name", cell: (port) => port.name },
+          {
+            label: "Memory",
+            cell: (port) => [
+              port.memory,
+              port.rama && " RAMA",
+              port.memory_chosen && h("span", "muted", " (chosen)"),
+            ],
+          },
+          numbers("SLRs away", (port) => port.slrs_away),
+          numbers("GB/s", (port) => port.gb_per_s),
+          { label: "Limited by", cell: (port) => port.limited_by?.replaceAll("_", " ") },
+        ]),
+      ),
+    )
+  );
 }
 
 /**
@@ -88,15 +152,28 @@ export function linkView(report) {
     title,
     content: [
       heading({
-        title, facts: [`${number(report.clock_mhz)} MHz`],
-        badges: [errors ? badge("bad", plural(errors, "error")) : badge("good", "No errors"),
-          warnings > 0 && badge("warn", plural(warnings, "warning"))],
-        actions: [button("↓ Config", () => save("link.cfg", new Blob([report.config]))),
-          downloadButton("JSON", `reports/${report.id}`, "link.json")],
+        title,
+        facts: [`${number(report.clock_mhz)} MHz`],
+        badges: [
+          errors ? badge("bad", plural(errors, "error")) : badge("good", "No errors"),
+          warnings > 0 && badge("warn", plural(warnings, "warning")),
+        ],
+        actions: [
+          button("↓ Config", () => save("link.cfg", new Blob([report.config]))),
+          downloadButton("JSON", `reports/${report.id}`, "link.json"),
+        ],
       }),
       tiles([
-        { label: "Bandwidth", value: rate === null ? "–" : `${number(rate)} GB/s`, note: "with every port running" },
-        { label: "Run time", value: runtime ? duration(runtime) : "–", note: !runtime && "no traffic was given" },
+        {
+          label: "Bandwidth",
+          value: rate === null ? "–" : `${number(rate)} GB/s`,
+          note: "with every port running",
+        },
+        {
+          label: "Run time",
+          value: runtime ? duration(runtime) : "–",
+          note: !runtime && "no traffic was given",
+        },
         { label: "Units", value: number(counts.units), note: plural(counts.streams, "stream") },
         { label: "Banks", value: number(counts.banks), note: plural(report.ports.length, "port") },
       ]),

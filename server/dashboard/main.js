@@ -19,19 +19,32 @@ import { tryView } from "./try.js";
 const ROUTES = [
   [/^\/?$/, "#/", tryView],
   [/^\/reports$/, "#/reports", reportsView],
-  [/^\/reports\/(\w+)$/, "#/reports", async (query, id) => reportView(await callJson(`reports/${id}`), query)],
-  [/^\/reports\/(\w+)\/diff\/(\w+)$/, "#/reports", (_, after, before) => compareView(before, after)],
+  [
+    /^\/reports\/(\w+)$/,
+    "#/reports",
+    async (query, id) => reportView(await callJson(`reports/${id}`), query),
+  ],
+  [
+    /^\/reports\/(\w+)\/diff\/(\w+)$/,
+    "#/reports",
+    (_, after, before) => compareView(before, after),
+  ],
   [/^\/projects$/, "#/projects", projectsView],
   [/^\/project$/, "#/projects", projectView],
   [/^\/checks\/(\w+)$/, "#/projects", (_, id) => checkView(id)],
-  [/^/, "", async () => ({
-    title: "No such page",
-    content: empty(h("h1", "", "No such page"), link("#/reports", "See the reports")),
-  })],
+  [
+    /^/,
+    "",
+    async () => ({
+      title: "No such page",
+      content: empty(h("h1", "", "No such page"), link("#/reports", "See the reports")),
+    }),
+  ],
 ];
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-let latestVisit = 0, shownPath = "";
+let latestVisit = 0,
+  shownPath = "";
 
 /** A view that is only filtered anew keeps the reader's place. @param {string} path @param {View} view */
 function show(path, view) {
@@ -40,7 +53,8 @@ function show(path, view) {
   fill(main, view.content);
   main.ariaBusy = "false";
   refreshCharts();
-  const successor = path === shownPath && control && main.querySelector(`[name="${CSS.escape(control)}"]`);
+  const successor =
+    path === shownPath && control && main.querySelector(`[name="${CSS.escape(control)}"]`);
   if (successor instanceof HTMLElement) {
     successor.focus();
   } else if (latestVisit > 1) {
@@ -58,8 +72,10 @@ async function visit() {
     item.ariaCurrent = item.getAttribute("href") === tab ? "page" : null;
   main.ariaBusy = "true";
   const query = Object.fromEntries(new URLSearchParams(search.join("?")));
-  const view = await draw(query, ...pattern.exec(path)?.slice(1) ?? [])
-    .catch((error) => ({ title: "Error", content: failure(error, visit) }));
+  const view = await draw(query, ...(pattern.exec(path)?.slice(1) ?? [])).catch((error) => ({
+    title: "Error",
+    content: failure(error, visit),
+  }));
   if (thisVisit === latestVisit) show(path, view);
 }
 

@@ -21,17 +21,38 @@ export const fitBadge = (fits) => (fits ? badge("good", "Fits") : badge("bad", "
  * @param {{title: string, badges?: Child, facts?: Child[], actions?: Child}} parts
  */
 export function heading({ title, badges, facts = [], actions }) {
-  return h("div", "heading",
-    h("div", "",
+  return h(
+    "div",
+    "heading",
+    h(
+      "div",
+      "",
       h("div", "title", h("h1", "", title), badges),
-      h("p", "facts", facts.map((fact) => fact && h("span", "", fact)))),
-    h("div", "actions", actions));
+      h(
+        "p",
+        "facts",
+        facts.map((fact) => fact && h("span", "", fact)),
+      ),
+    ),
+    h("div", "actions", actions),
+  );
 }
 
 /** @param {{label: string, value: Child, note?: Child, isBad?: boolean}[]} items */
 export function tiles(items) {
-  return h("dl", "tiles", items.map(({ label, value, note, isBad }) =>
-    h("div", isBad ? "bad" : "", h("dt", "", label), h("dd", "value", value), h("dd", "hint", note))));
+  return h(
+    "dl",
+    "tiles",
+    items.map(({ label, value, note, isBad }) =>
+      h(
+        "div",
+        isBad ? "bad" : "",
+        h("dt", "", label),
+        h("dd", "value", value),
+        h("dd", "hint", note),
+      ),
+    ),
+  );
 }
 
 /**
@@ -57,16 +78,23 @@ export function meter(label, used, budget) {
   const CROWDED = 0.8;
   const share = budget === null || used === 0 ? 0 : used / budget;
   const tone = share > 1 ? "bad" : share > CROWDED ? "warn" : "";
-  return h("div", `meter ${tone}`,
+  return h(
+    "div",
+    `meter ${tone}`,
     h("span", "", label),
     h("span", "track", bar(tone, share)),
     h("span", "share", budget ? percent(share) : used && budget === 0 ? "over" : "–"),
-    h("span", "amount", number(used), budget === null ? " (no budget)" : ` / ${number(budget)}`));
+    h("span", "amount", number(used), budget === null ? " (no budget)" : ` / ${number(budget)}`),
+  );
 }
 
 /** @param {(resource: Resource) => [used: number, budget: number | null]} amounts */
 export const meters = (amounts) =>
-  h("div", "meters", RESOURCES.map(({ key, label }) => meter(label, ...amounts(key))));
+  h(
+    "div",
+    "meters",
+    RESOURCES.map(({ key, label }) => meter(label, ...amounts(key))),
+  );
 
 /** @param {Estimate} report */
 export const utilisation = (report) =>
@@ -81,7 +109,15 @@ export const prose = (text) =>
 
 /** @param {string} title @param {string[]} notes */
 export const notesCard = (title, notes) =>
-  notes.length > 0 && card(title, h("ul", "notes", notes.map((note) => h("li", "", prose(note)))));
+  notes.length > 0 &&
+  card(
+    title,
+    h(
+      "ul",
+      "notes",
+      notes.map((note) => h("li", "", prose(note))),
+    ),
+  );
 
 /** @param {string} timestamp */
 export function when(timestamp) {

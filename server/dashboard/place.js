@@ -11,10 +11,12 @@
  */
 function spanAt(text, line, column) {
   let start = 0;
-  for (let passed = 1; passed < line && text.includes("\n", start); passed++) start = text.indexOf("\n", start) + 1;
+  for (let passed = 1; passed < line && text.includes("\n", start); passed++)
+    start = text.indexOf("\n", start) + 1;
   /** @param {number} at */
   const after = (at) => at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
-  for (let passed = 1; passed < column && start < text.length && text[start] !== "\n"; passed++) start = after(start);
+  for (let passed = 1; passed < column && start < text.length && text[start] !== "\n"; passed++)
+    start = after(start);
   return { start, end: after(start) };
 }
 
@@ -26,14 +28,22 @@ function spanAt(text, line, column) {
  * @returns {Span | undefined}
  */
 function spanOfPointer(text, pointer) {
-  const wanted = pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const wanted = pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
   /** @type {(string | number)[]} */
   const path = [];
   /** @type {Span | undefined} */
   let found;
-  let foundDepth = 0, previous = "", keyStart = 0;
-  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}:,]|[^\s[\]{}:,]+/g)) {
-    const last = path.length - 1, step = path[last];
+  let foundDepth = 0,
+    previous = "",
+    keyStart = 0;
+  for (const { 0: token, index } of text.matchAll(
+    /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}:,]|[^\s[\]{}:,]+/g,
+  )) {
+    const last = path.length - 1,
+      step = path[last];
     if (token === "]" || token === "}") {
       path.pop();
     } else if (token === ",") {
@@ -59,6 +69,8 @@ function spanOfPointer(text, pointer) {
  * @returns {Span & {line: number} | undefined}
  */
 export function placeOf(text, { line, column = 1, pointer }) {
-  const span = line ? spanAt(text, line, column) : pointer && /^\s*\{/.test(text) && spanOfPointer(text, pointer);
+  const span = line
+    ? spanAt(text, line, column)
+    : pointer && /^\s*\{/.test(text) && spanOfPointer(text, pointer);
   return span ? { ...span, line: text.slice(0, span.start).split("\n").length } : undefined;
 }

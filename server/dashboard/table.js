@@ -21,7 +21,9 @@ const FIRST_ROWS = 100;
  * @returns {Column<Row>}
  */
 export const numbers = (label, value) => ({
-  label, style: "number", rank: (row) => value(row) ?? -1,
+  label,
+  style: "number",
+  rank: (row) => value(row) ?? -1,
   cell: (row) => (value(row) ? number(value(row)) : h("span", "muted", number(value(row)))),
 });
 
@@ -34,8 +36,12 @@ export const numbers = (label, value) => ({
  * @returns {Column<Row>}
  */
 export function bars(label, value, rows) {
-  const plain = numbers(label, value), most = largest(rows.map(value));
-  return { ...plain, cell: (row) => h("span", "gauge", bar("", value(row) / most), h("span", "", plain.cell(row))) };
+  const plain = numbers(label, value),
+    most = largest(rows.map(value));
+  return {
+    ...plain,
+    cell: (row) => h("span", "gauge", bar("", value(row) / most), h("span", "", plain.cell(row))),
+  };
 }
 
 /** @type {Column<Record<Figure, number | null>>[]} */
@@ -49,15 +55,25 @@ export const figureColumns = FIGURES.map(({ key, label }) => numbers(label, (row
  * @param {{rowStyle?: (row: Row) => string, showsAll?: boolean}} options
  */
 export function table(name, rows, columns, { rowStyle = () => "", showsAll = false } = {}) {
-  const body = h("tbody"), more = button("", () => {
-    shown *= 5;
-    draw();
-  });
-  let shown = showsAll ? Infinity : FIRST_ROWS, ordered = rows;
+  const body = h("tbody"),
+    more = button("", () => {
+      shown *= 5;
+      draw();
+    });
+  let shown = showsAll ? Infinity : FIRST_ROWS,
+    ordered = rows;
 
   function draw() {
-    fill(body, ordered.slice(0, shown).map((row) => h("tr", rowStyle(row),
-      columns.map(({ cell, style = "" }) => h("td", style, cell(row))))));
+    fill(
+      body,
+      ordered.slice(0, shown).map((row) =>
+        h(
+          "tr",
+          rowStyle(row),
+          columns.map(({ cell, style = "" }) => h("td", style, cell(row))),
+        ),
+      ),
+    );
     more.hidden = shown >= rows.length;
     more.textContent = more.hidden ? "" : `Show more (${number(rows.length - shown)} left)`;
   }
@@ -66,7 +82,9 @@ export function table(name, rows, columns, { rowStyle = () => "", showsAll = fal
   function sortBy(head, rank) {
     const way = head.ariaSort === "descending" ? "ascending" : head.ariaSort ? null : "descending";
     for (const other of heads) other.ariaSort = other === head ? way : null;
-    ordered = way ? rows.toSorted((a, b) => (rank(a) - rank(b)) * (way === "ascending" ? 1 : -1)) : rows;
+    ordered = way
+      ? rows.toSorted((a, b) => (rank(a) - rank(b)) * (way === "ascending" ? 1 : -1))
+      : rows;
     draw();
   }
 

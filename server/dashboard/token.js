@@ -22,18 +22,28 @@ let question;
  * @returns {Promise<boolean>} Whether one was given.
  */
 export function askForToken(reason) {
-  return question ??= new Promise((resolve) => {
+  return (question ??= new Promise((resolve) => {
     const input = h("input", {
-      type: "password", name: "token", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off",
+      type: "password",
+      name: "token",
+      required: true,
+      pattern: "\\s*[!-~]+\\s*",
+      autocomplete: "off",
     });
     const dialog = h("dialog", { ariaLabel: "Access token" });
-    const form = h("form", { method: "dialog" },
+    const form = h(
+      "form",
+      { method: "dialog" },
       h("h2", "", "Access token"),
       h("p", "", reason, " It is kept until this tab is closed."),
       field("Token", input),
-      h("div", "actions",
+      h(
+        "div",
+        "actions",
         h("button", { className: "primary", value: "given" }, "Use token"),
-        button("Cancel", () => dialog.close())));
+        button("Cancel", () => dialog.close()),
+      ),
+    );
     dialog.append(form);
     dialog.onclose = () => {
       const isGiven = dialog.returnValue === "given";
@@ -45,5 +55,5 @@ export function askForToken(reason) {
     };
     document.body.append(dialog);
     dialog.showModal();
-  });
+  }));
 }

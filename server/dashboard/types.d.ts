@@ -11,98 +11,223 @@ type Resources = Record<Resource, number>;
 type Figure = `${Resource}_estimated` | "latency_cycles" | "interval_cycles";
 type Figures = Record<Figure, number>;
 type Headline = Figures & {
-  clock_mhz: number; fits: boolean; frames_per_second: number; critical_path_estimate_ns: number;
-  meets_timing: boolean; meets_interval: boolean;
+  clock_mhz: number;
+  fits: boolean;
+  frames_per_second: number;
+  critical_path_estimate_ns: number;
+  meets_timing: boolean;
+  meets_interval: boolean;
 };
 
 interface Problem {
-  status: number; title: string; detail: string; pointer?: string; line?: number; column?: number;
+  status: number;
+  title: string;
+  detail: string;
+  pointer?: string;
+  line?: number;
+  column?: number;
 }
-interface Target { sku: string; target_name: string; boards: string[] }
+interface Target {
+  sku: string;
+  target_name: string;
+  boards: string[];
+}
 
 interface Fold {
-  n_inputs: number; n_outputs: number; mac_count: number; input_parallelism: number;
-  output_parallelism: number; dsp_per_cycle: number; input_fold_factor: number;
-  output_fold_factor: number; compute_cycles: number;
+  n_inputs: number;
+  n_outputs: number;
+  mac_count: number;
+  input_parallelism: number;
+  output_parallelism: number;
+  dsp_per_cycle: number;
+  input_fold_factor: number;
+  output_fold_factor: number;
+  compute_cycles: number;
 }
-interface Pipelined { ii: number | null; target_ii: number | null; ii_limit: string | null }
+interface Pipelined {
+  ii: number | null;
+  target_ii: number | null;
+  ii_limit: string | null;
+}
 interface Loop extends Pipelined {
-  name: string; function: string | null; depth: number; trip_count: number;
-  iteration_latency: number; latency_cycles: number;
+  name: string;
+  function: string | null;
+  depth: number;
+  trip_count: number;
+  iteration_latency: number;
+  latency_cycles: number;
 }
 interface KernelFunction extends Pipelined, Resources {
-  name: string | null; latency_cycles: number; interval_cycles: number;
+  name: string | null;
+  latency_cycles: number;
+  interval_cycles: number;
 }
 interface Operation {
-  op: string; block: number; loop: number | null; begin: number; end: number; array?: string;
-  index?: (number | string | null)[]; callee?: string;
+  op: string;
+  block: number;
+  loop: number | null;
+  begin: number;
+  end: number;
+  array?: string;
+  index?: (number | string | null)[];
+  callee?: string;
 }
 interface ReportNode extends Resources {
-  id: string; op: string; type: string | null; shape: number[]; start_cycle: number;
-  slack_cycles: number; latency_cycles: number; interval_cycles: number; fold?: Fold | null;
-  loops?: Loop[]; functions?: KernelFunction[]; schedule?: Operation[];
+  id: string;
+  op: string;
+  type: string | null;
+  shape: number[];
+  start_cycle: number;
+  slack_cycles: number;
+  latency_cycles: number;
+  interval_cycles: number;
+  fold?: Fold | null;
+  loops?: Loop[];
+  functions?: KernelFunction[];
+  schedule?: Operation[];
 }
 interface ReportBuffer extends Resources {
-  kind: string; from: string; to: string; lanes_in: number; lanes_out: number; depth: number;
+  kind: string;
+  from: string;
+  to: string;
+  lanes_in: number;
+  lanes_out: number;
+  depth: number;
   storage: string | null;
 }
-type Estimate = Headline & Record<`${Resource}_budget`, number | null> & {
-  kind?: undefined; id: string; graph_hash: string; graph_name: string; estimator_version: string;
-  model: string; top_module: string; target_name: string; device_part: string | null;
-  limiting_resource: Resource | null; critical_node: string | null; bottleneck: string | null;
-  optimal: boolean; nodes: ReportNode[]; buffers: ReportBuffer[]; advice: string[];
-};
+type Estimate = Headline &
+  Record<`${Resource}_budget`, number | null> & {
+    kind?: undefined;
+    id: string;
+    graph_hash: string;
+    graph_name: string;
+    estimator_version: string;
+    model: string;
+    top_module: string;
+    target_name: string;
+    device_part: string | null;
+    limiting_resource: Resource | null;
+    critical_node: string | null;
+    bottleneck: string | null;
+    optimal: boolean;
+    nodes: ReportNode[];
+    buffers: ReportBuffer[];
+    advice: string[];
+  };
 
 interface Finding {
-  severity: "error" | "warning"; code: string; line: number | null; pointer: string | null;
+  severity: "error" | "warning";
+  code: string;
+  line: number | null;
+  pointer: string | null;
   message: string;
 }
 interface LinkPort {
-  name: string; memory: string | null; rama: boolean; memory_chosen: boolean;
-  slrs_away: number | null; gb_per_s: number | null; limited_by: string | null;
+  name: string;
+  memory: string | null;
+  rama: boolean;
+  memory_chosen: boolean;
+  slrs_away: number | null;
+  gb_per_s: number | null;
+  limited_by: string | null;
 }
 interface Link {
-  kind: "link"; id: string; target_name: string; clock_mhz: number; ok: boolean;
-  findings: Finding[]; counts: { units: number; streams: number; banks: number };
+  kind: "link";
+  id: string;
+  target_name: string;
+  clock_mhz: number;
+  ok: boolean;
+  findings: Finding[];
+  counts: { units: number; streams: number; banks: number };
   units: { name: string; slr: number | null; slr_chosen: boolean }[];
   slrs: { slr: number; name: string; used: Resources; available: Resources }[];
   crossings: { from: number; to: number; wires: number; limit: number }[];
-  ports: LinkPort[]; total_gb_per_s: number | null; runtime_s: number | null; advice: string[];
-  config: string; added_lines?: { first: number; count: number };
+  ports: LinkPort[];
+  total_gb_per_s: number | null;
+  runtime_s: number | null;
+  advice: string[];
+  config: string;
+  added_lines?: { first: number; count: number };
 }
 
 type Point = Headline & {
-  request: object; label?: string; values?: Record<string, unknown>; target_name?: string;
+  request: object;
+  label?: string;
+  values?: Record<string, unknown>;
+  target_name?: string;
 };
 interface Exploration {
-  kind: "explore"; id: string; graph_name: string; target_name: string; evaluated: number;
-  exhaustive: boolean; notes: string[]; front: Point[];
+  kind: "explore";
+  id: string;
+  graph_name: string;
+  target_name: string;
+  evaluated: number;
+  exhaustive: boolean;
+  notes: string[];
+  front: Point[];
 }
 interface Sweep {
-  kind: "sweep"; id: string; graph_name: string; points: number; fitting: number; errors: number;
-  pareto: Point[]; pareto_truncated?: boolean;
+  kind: "sweep";
+  id: string;
+  graph_name: string;
+  points: number;
+  fitting: number;
+  errors: number;
+  pareto: Point[];
+  pareto_truncated?: boolean;
 }
 type AnyReport = Estimate | Link | Exploration | Sweep;
 
 type ReportRow = Record<Figure, number | null> & {
-  id: string; kind: string; sku: string; graph_name: string; created_at: string;
+  id: string;
+  kind: string;
+  sku: string;
+  graph_name: string;
+  created_at: string;
   fits: boolean | null;
 };
 
-interface Change { before: unknown; after: unknown; delta?: number }
-interface NodeChange { id: string; op: string; change: string; fields: Record<string, Change> }
+interface Change {
+  before: unknown;
+  after: unknown;
+  delta?: number;
+}
+interface NodeChange {
+  id: string;
+  op: string;
+  change: string;
+  fields: Record<string, Change>;
+}
 interface Diff {
-  settings: Record<string, Change>; totals: Record<string, Change>; nodes: NodeChange[];
-  unchanged_nodes: number; buffers: Record<string, Change>;
+  settings: Record<string, Change>;
+  totals: Record<string, Change>;
+  nodes: NodeChange[];
+  unchanged_nodes: number;
+  buffers: Record<string, Change>;
 }
 
-interface Project { name: string; checks: number; last_status: string; last_checked_at: string }
+interface Project {
+  name: string;
+  checks: number;
+  last_status: string;
+  last_checked_at: string;
+}
 interface CheckSummary {
-  id: string; project: string; design: string; branch: string; commit: string; status: string;
-  reasons: string[]; created_at: string; report_id: string; target: string;
+  id: string;
+  project: string;
+  design: string;
+  branch: string;
+  commit: string;
+  status: string;
+  reasons: string[];
+  created_at: string;
+  report_id: string;
+  target: string;
 }
 type CheckRow = CheckSummary & Figures;
 interface Check extends CheckSummary {
   baseline: (Figures & { id: string; commit: string; branch: string; report_id: string }) | null;
-  notes: string[]; results: { status: string; message: string }[]; report: Estimate;
+  notes: string[];
+  results: { status: string; message: string }[];
+  report: Estimate;
 }
