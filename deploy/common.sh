@@ -14,6 +14,7 @@ declare -A packages_for=(
     [deploy]="haproxy openssl man-db"
     [bench]="wrk"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy"
+    [node]="nodejs npm"
 )
 
 # install_missing GROUP...: installs the Debian packages of those groups that are not there yet.
