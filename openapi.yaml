@@ -425,6 +425,25 @@ paths:
         '500': {$ref: '#/components/responses/Internal'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /reports/{id}/request:
+    get:
+      operationId: getRequest
+      summary: A request that gives an estimate again
+      description: It names the graph by its hash. Another kind of report gets a 422.
+      parameters:
+        - $ref: '#/components/parameters/ReportId'
+      responses:
+        '200':
+          description: A body for `POST /estimate`.
+          headers: *cache-header
+          content:
+            application/json:
+              schema: {$ref: schema/estimate-request.json}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/Invalid'}
+        '500': {$ref: '#/components/responses/Internal'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /reports/{id}/sv:
     get:
       operationId: getSystemVerilog

@@ -153,3 +153,19 @@ const Reply *handle_reports(const Call *call) {
     buffer_free(&body);
     return reply;
 }
+
+const Reply *handle_report_request(const Call *call) {
+    Buffer replay = {0};
+    QordStatus status = store_get(call->store, STORE_REPLAY, call->request->capture, &replay);
+    const Reply *reply;
+    if (status != QORD_OK)
+        reply = status == QORD_NOT_FOUND ? call_no_report(call) : call_store_failure();
+    else if (replay.length == 0)
+        reply = problem_new(MHD_HTTP_UNPROCESSABLE_CONTENT,
+                            "only an estimate keeps its request, and report %s is not one",
+                            call->request->capture);
+    else
+        reply = reply_new((Reply){MHD_HTTP_OK, MEDIA_JSON, buffer_text(&replay), REPLY_UNSTORED});
+    buffer_free(&replay);
+    return reply;
+}

@@ -61,7 +61,7 @@ const Route *route_find(const char *method, const char *path, char capture[ROUTE
 Handler handle_bundle, handle_check, handle_checks, handle_dashboard, handle_diff, handle_estimate,
     handle_evaluate, handle_explore, handle_github, handle_gitlab, handle_graph, handle_health,
     handle_hls, handle_import, handle_link, handle_metrics, handle_new_check, handle_openapi,
-    handle_projects, handle_quantize, handle_readiness, handle_report, handle_reports,
-    handle_schema, handle_smallest, handle_sv, handle_sweep, handle_targets;
+    handle_projects, handle_quantize, handle_readiness, handle_report, handle_report_request,
+    handle_reports, handle_schema, handle_smallest, handle_sv, handle_sweep, handle_targets;
 
 #endif

@@ -16,6 +16,8 @@ const Route route_table[] = {
     {"GET", "/reports", handle_reports, "earlier reports, filtered and sorted", .is_live = true},
     {"GET", "/reports/{id}", handle_report, "an earlier report"},
     {"GET", "/reports/{id}/diff", handle_diff, "how it differs from another", .is_live = true},
+    {"GET", "/reports/{id}/request", handle_report_request, "a request that gives it again",
+     .is_live = true},
     {"GET", "/reports/{id}/sv", handle_sv, "its SystemVerilog"},
     {"GET", "/reports/{id}/hls.cpp", handle_hls, "its kernels, as Vitis HLS C++"},
     {"GET", "/reports/{id}/bundle.tar", handle_bundle, "either, and the files that go with it"},

@@ -154,6 +154,20 @@ class Lists(DaemonTest):
                 self.assertIn(f"`{query.partition('=')[0]}`", reply.json["detail"])
 
 
+class Requests(DaemonTest):
+    def test_an_estimates_request_gives_it_again(self):
+        report = self.daemon.estimate(designs.request(
+            target={"sku": "PYNQ-Z2", "clock_mhz": 125, "budget": {"dsp": 7}},
+            overrides={"fc": {"multiplier": "dsp"}}), "?minimize=latency").json
+        request = self.daemon.get(f"/reports/{report['id']}/request").json
+        self.assertEqual(self.daemon.estimate(request).json, report)
+
+    def test_other_reports_have_none(self):
+        link = self.daemon.post("/link?target=U280", b"[connectivity]\nnk=a:1\n").json["id"]
+        self.assertEqual([self.daemon.get(f"/reports/{name}/request").status
+                          for name in (link, "gone")], [422, 404])
+
+
 class Diffs(DaemonTest):
     def diff(self, before, after):
         reports = [self.daemon.estimate(request).json for request in (before, after)]
