@@ -16,7 +16,7 @@ qord_embed(qord_server dashboard_files "${CMAKE_CURRENT_SOURCE_DIR}/dashboard" "
            "*.svg")
 qord_embed(qord_server chart_files "${CHART_JS_DIR}" "chart.min.js")
 qord_embed(qord_server example_files "${PROJECT_SOURCE_DIR}/examples" "*.json" "*.onnx" "*.scir"
-           "link/*")
+           "link/*" "explore/gemm_sweep.json")
 target_include_directories(qord_server PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(qord_server PUBLIC qord_core PkgConfig::MICROHTTPD PkgConfig::SQLITE
                       PkgConfig::ARCHIVE PkgConfig::CURL Threads::Threads)
