@@ -41,13 +41,15 @@ async function problemOf(response) {
  * A GET, or a POST of the body. Asks for a token for as long as the daemon wants another.
  * @param {string} url
  * @param {BodyInit} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Response>}
  */
-export async function call(url, body) {
+export async function call(url, body, signal) {
   const token = storedToken();
   const response = await fetch(url, {
     method: body === undefined ? "GET" : "POST",
     body,
+    signal,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
   }).catch(() => {
     throw new ApiError({
@@ -63,7 +65,7 @@ export async function call(url, body) {
     (storedToken() !== token ||
       (await askForToken(token ? "The daemon refused that token." : "This daemon needs a token.")))
   )
-    return call(url, body);
+    return call(url, body, signal);
   throw new ApiError(problem);
 }
 
@@ -74,19 +76,17 @@ export async function call(url, body) {
  */
 export const callJson = async (url, body) => (await call(url, body)).json();
 
-/** @type {string[][] | undefined} */
-let parts;
+/** @type {Target[] | undefined} */
+let targets;
+
+/** @returns {Promise<Target[]>} */
+export const listedParts = async () => (targets ??= (await callJson("targets")).targets);
 
 /** Every known part, as the choices of a select. */
 export async function partChoices() {
-  if (!parts) {
-    /** @type {{targets: Target[]}} */
-    const { targets } = await callJson("targets");
-    parts = targets.map(({ sku, boards }) => {
-      const others = boards.filter((board) => !board.includes(sku));
-      return [sku, others.length ? `${sku} (${others.join(", ")})` : sku];
-    });
-    parts.push(["generic", "generic (no budgets)"]);
-  }
-  return parts;
+  const choices = (await listedParts()).map(({ sku, boards }) => {
+    const others = boards.filter((board) => !board.includes(sku));
+    return [sku, others.length ? `${sku} (${others.join(", ")})` : sku];
+  });
+  return [...choices, ["generic", "generic (no budgets)"]];
 }

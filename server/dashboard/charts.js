@@ -1,6 +1,6 @@
 // Plots, by Chart.js. Each has a table with the same links, for the keyboard and screen readers.
 import { h } from "./dom.js";
-import { compact } from "./format.js";
+import { compact, largest } from "./format.js";
 import { colour } from "./theme.js";
 
 /**
@@ -32,24 +32,47 @@ export function refreshCharts() {
   }
 }
 
-/** @param {number} value */
-const isRound = (value) => /^[125]e/.test(value.toExponential());
+/**
+ * Chart.js would start at a power of ten, which can leave a third of the plot bare.
+ * @param {number[]} values
+ */
+function logarithmicRange(values) {
+  const min = values.reduce((least, value) => Math.min(least, value)) / 1.25,
+    max = largest(values) * 1.25;
+  const factors = max / min > 1e4 ? [1] : [1, 2, 5];
+  const ticks = [];
+  for (let power = Math.floor(Math.log10(min)); 10 ** power <= max; power++)
+    ticks.push(
+      ...factors.map((factor) => factor * 10 ** power).filter((tick) => tick >= min && tick <= max),
+    );
+  return { type: "logarithmic", min, max, ...withTicks(ticks) };
+}
+
+/** Chart.js drops those that do not fit. @param {number[]} values */
+const withTicks = (values) => ({
+  afterBuildTicks(/** @type {import("chart.js").Scale} */ axis) {
+    axis.ticks = values.map((value) => ({ value }));
+  },
+});
 
 /**
  * @param {Axis} axis
+ * @param {number[]} values
  * @returns {import("chart.js").ScaleOptions<any>}
  */
-function scale({ title, isLogarithmic, labels }) {
+function scale({ title, isLogarithmic, labels }, values) {
   const muted = () => colour("muted"),
     line = () => colour("line");
   /** @param {number} value */
-  const callback = (value) =>
-    labels ? labels[value] : isLogarithmic && !isRound(value) ? undefined : compact(value);
+  const callback = (value) => (labels ? labels[value] : compact(value));
+  const range = labels
+    ? { min: -0.5, max: labels.length - 0.5, ...withTicks([...labels.keys()]) }
+    : isLogarithmic
+      ? logarithmicRange(values)
+      : { beginAtZero: true, grace: "5%" };
   return {
-    type: isLogarithmic ? "logarithmic" : "linear",
-    ...(labels
-      ? { min: -0.5, max: labels.length - 0.5 }
-      : { beginAtZero: !isLogarithmic, grace: "5%" }),
+    type: "linear",
+    ...range,
     title: { display: Boolean(title), text: title, color: muted },
     grid: { color: line, borderColor: line },
     ticks: {
@@ -57,6 +80,7 @@ function scale({ title, isLogarithmic, labels }) {
       callback,
       precision: 0,
       maxRotation: 0,
+      autoSkipPadding: 12,
       maxTicksLimit: isLogarithmic ? 30 : 7,
     },
   };
@@ -74,6 +98,7 @@ export function plot(name, series, x, y) {
   const pointAt = (at) => series[at.datasetIndex].points[at.index];
   /** @param {import("chart.js").ActiveElement[]} under */
   const opener = (under) => under.map((at) => pointAt(at).open).find(Boolean);
+  const all = series.flatMap((each) => each.points);
   const frame = h("div", "plot", canvas);
   charts.add(
     new Chart(canvas, {
@@ -91,7 +116,7 @@ export function plot(name, series, x, y) {
             ? { pointRadius: 0, pointHitRadius: 0, pointHoverRadius: 0 }
             : {
                 pointStyle: marker,
-                pointRadius: points.length > 80 ? 2 : 4,
+                pointRadius: (all.length > 160 ? 2 : 4) + Number(marker === "rectRot"),
                 pointHitRadius: 4,
                 pointHoverRadius: 6,
               }),
@@ -100,7 +125,16 @@ export function plot(name, series, x, y) {
       options: {
         animation: false,
         maintainAspectRatio: false,
-        scales: { x: scale(x), y: scale(y) },
+        scales: {
+          x: scale(
+            x,
+            all.map((point) => point.x),
+          ),
+          y: scale(
+            y,
+            all.map((point) => point.y),
+          ),
+        },
         interaction: { mode: "nearest", intersect: true },
         onClick: (_, under) => opener(under)?.(),
         onHover: (_, under) => canvas.classList.toggle("pointing", Boolean(opener(under))),

@@ -1,5 +1,5 @@
 // One check: what its rules said, how it differs from its baseline, and its report.
-import { callJson } from "./api.js";
+import { callJson, withQuery } from "./api.js";
 import { changeTable } from "./changes.js";
 import { h, link } from "./dom.js";
 import { estimateBody } from "./estimate.js";
@@ -37,6 +37,28 @@ function baselineCard({ baseline, report, notes }) {
 }
 
 /**
+ * A commit's status has one link, but the commit has a check for each design.
+ * @param {Check} check
+ */
+async function otherDesigns({ project, branch, commit, design, target }) {
+  /** @type {{checks: CheckRow[]}} */
+  const { checks } = await callJson(withQuery("checks", { project, branch, commit }));
+  const others = checks.filter((other) => other.design !== design || other.target !== target);
+  const runs = Map.groupBy(others, (other) => `${other.design} on ${partName(other.target)}`);
+  return (
+    runs.size > 0 &&
+    h(
+      "p",
+      "facts",
+      h("span", "", "Also at this commit:"),
+      [...runs].map(([name, [last]]) =>
+        h("span", "", link(checkUrl(last.id), name), " ", statusBadge(last.status)),
+      ),
+    )
+  );
+}
+
+/**
  * @param {string} id
  * @returns {Promise<View>}
  */
@@ -61,6 +83,7 @@ export async function checkView(id) {
           link(reportUrl(check.report_id), "Report and downloads"),
         ],
       }),
+      await otherDesigns(check),
       h(
         "div",
         "pair",

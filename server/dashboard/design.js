@@ -16,6 +16,7 @@ export const EXAMPLES = [
   ["gemm.json", "GEMM: an HLS loop kernel"],
   ["fir.json", "FIR filter: a kernel in a stream"],
   ["dataflow.json", "Dataflow functions"],
+  ["gemm_sweep.json", "Sweep over GEMM's directives"],
   ["vadd.cfg", "v++ config: two vector adders"],
   ["sampling.json", "Link plan: neighbour sampling in HBM"],
 ];
@@ -37,35 +38,35 @@ export async function readDesign(file) {
   return { text: new TextDecoder(encoding).decode(bytes) };
 }
 
-/** Text that is not JSON is left for the daemon to place the fault in. @param {string} text */
-function keysOf(text) {
+/**
+ * Text that is not JSON is left for the daemon to place the fault in.
+ * @param {string} text
+ * @returns {Record<string, any> | undefined}
+ */
+function fieldsOf(text) {
   try {
-    return Object.keys(JSON.parse(text));
+    return Object(JSON.parse(text));
   } catch {
     return undefined;
   }
 }
 
+/** @typedef {{route: "estimate" | "link" | "sweep", lacksTarget: boolean, format?: string}} Kind */
+
 /**
  * @param {Design} design
- * @returns {{isLink: boolean, lacksTarget: boolean, format?: string}}
+ * @returns {Kind}
  */
 export function classify({ text, model }) {
-  if (model) return { isLink: false, lacksTarget: true, format: "onnx" };
+  if (model) return { route: "estimate", lacksTarget: true, format: "onnx" };
   if (!/^\s*\{/.test(text)) {
     if (/^[ \t]*sc\.graph\b/m.test(text))
-      return { isLink: false, lacksTarget: true, format: "scir" };
-    if (/^[ \t]*(\[\w+\]|[\w.]+[ \t]*=)/m.test(text)) return { isLink: true, lacksTarget: true };
+      return { route: "estimate", lacksTarget: true, format: "scir" };
+    if (/^[ \t]*(\[\w+\]|[\w.]+[ \t]*=)/m.test(text)) return { route: "link", lacksTarget: true };
   }
-  const keys = keysOf(text);
-  return {
-    isLink: ["config", "units", "streams", "workload"].some((key) => keys?.includes(key)),
-    lacksTarget: keys !== undefined && !keys.includes("target"),
-  };
-}
-
-/** One node a line: short enough to read, and to edit. @param {{nodes: object[]}} graph */
-export function spellGraph({ nodes, ...rest }) {
-  const lines = nodes.map((node) => `  ${JSON.stringify(node, null, "body" in node ? 2 : 0)}`);
-  return `${JSON.stringify({ ...rest, nodes: [] }).slice(0, -2)}\n${lines.join(",\n")}\n]}\n`;
+  const fields = fieldsOf(text);
+  if (!fields) return { route: "estimate", lacksTarget: false };
+  if ("axes" in fields) return { route: "sweep", lacksTarget: !fields.request?.target };
+  const isLink = ["config", "units", "streams", "workload"].some((key) => key in fields);
+  return { route: isLink ? "link" : "estimate", lacksTarget: !("target" in fields) };
 }

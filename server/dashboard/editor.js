@@ -13,7 +13,7 @@ export function makeEditor(onEdit) {
     spellcheck: false,
     wrap: "off",
     autocapitalize: "off",
-    placeholder: "Paste a graph, SC text or a v++ config,\nor drop an ONNX file here.",
+    placeholder: "Paste a graph, SC text, a sweep or a v++ config,\nor drop an ONNX file here.",
   });
   const gutter = h("pre", { className: "gutter", ariaHidden: "true" });
   const attachment = h("div", "empty");

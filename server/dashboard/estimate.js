@@ -110,7 +110,10 @@ function costCard({ nodes, buffers, bottleneck }) {
   };
   for (const { key } of RESOURCES)
     allBuffers[key] = buffers.reduce((sum, buffer) => sum + buffer[key], 0);
-  const rows = buffers.length ? [...nodes, allBuffers] : nodes;
+  const constantsLast = nodes.toSorted(
+    (a, b) => Number(a.op === "constant") - Number(b.op === "constant"),
+  );
+  const rows = buffers.length ? [...constantsLast, allBuffers] : constantsLast;
   return card(
     "Cost by node",
     table(
@@ -122,11 +125,12 @@ function costCard({ nodes, buffers, bottleneck }) {
           style: "name",
           cell: (row) => [row.id, row.op && row.id === bottleneck && badge("warn", "bottleneck")],
         },
-        { label: "Op", cell: (row) => row.op },
+        { label: "Op", style: "extra", cell: (row) => row.op },
         {
           label: "Result",
-          style: "muted",
-          cell: (row) => row.type && `${row.type} ${row.shape.join("×")}`,
+          style: "muted extra",
+          cell: (row) =>
+            row.type && [row.type, row.shape.length > 0 && ` [${row.shape.join("×")}]`],
         },
         ...resourceColumns(rows),
         bars("Interval", (row) => row.interval_cycles, rows),
@@ -207,7 +211,7 @@ export const estimateBody = (report) => [
   notesCard("Advice", report.advice),
   report.nodes.filter((node) => node.loops).map(kernelCard),
   scheduleCard(report),
-  costCard(report),
+  report.nodes.length > 1 && costCard(report),
   foldCard(report),
 ];
 
@@ -218,9 +222,8 @@ export const estimateFacts = (report) => [
   `${number(report.clock_mhz)} MHz`,
   report.model === "coarse"
     ? "coarse model"
-    : report.optimal
-      ? "plan proven optimal"
-      : "plan not proven optimal",
+    : report.nodes.some((node) => node.fold) &&
+      `folding ${report.optimal ? "" : "not "}proven optimal`,
 ];
 
 /**
@@ -228,18 +231,11 @@ export const estimateFacts = (report) => [
  * @returns {View}
  */
 export function estimateView(report) {
-  const { graph_name: title, graph_hash: graph } = report;
+  const title = report.graph_name;
   const facts = [
     ...estimateFacts(report),
-    link(
-      withQuery("#/", {
-        graph,
-        target: report.device_part ?? "generic",
-        clock_mhz: String(report.clock_mhz),
-      }),
-      "Edit the graph",
-    ),
-    link(withQuery("#/reports", { graph_name: title }), "Other reports of this name"),
+    link(withQuery("#/", { report: report.id }), "Edit"),
+    link(withQuery("#/reports", { graph_name: title }), "Reports of this name"),
   ];
   return {
     title,

@@ -17,11 +17,15 @@ export const FIGURES = [
 ];
 
 const EXACT = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-/** @param {number | null | undefined} value */
-export const number = (value) => (typeof value === "number" ? EXACT.format(value) : "–");
+/** Of a large number, only a half is worth showing: a BRAM's. @param {number | null | undefined} value */
+export const number = (value) =>
+  typeof value === "number"
+    ? (Math.abs(value) < 1000 || Number.isInteger(2 * value) ? EXACT : WHOLE).format(value)
+    : "–";
 
 /** With SI's G for 10^9. @param {number} value */
 export const compact = (value) => COMPACT.format(value).replace("B", "G").replace("K", "k");

@@ -4,7 +4,7 @@ import { legend, plot, refreshCharts } from "./charts.js";
 import { button, field, fill, h, select } from "./dom.js";
 import { downloadButton } from "./downloads.js";
 import { attempt } from "./failure.js";
-import { FIGURES, largest, number, partName, plural } from "./format.js";
+import { compact, FIGURES, largest, number, partName, plural } from "./format.js";
 import { badge, card, empty, heading, hint, notesCard } from "./parts.js";
 import { go, reportUrl } from "./routes.js";
 import { figureColumns, numbers, table } from "./table.js";
@@ -20,12 +20,23 @@ const MEASURES = [
   { key: "frames_per_second", label: "Frames/s" },
 ];
 
+/** A sweep's value, without JSON's punctuation. @param {unknown} value @returns {string} */
+function spell(value) {
+  if (value === null || typeof value !== "object") return String(value);
+  const pieces = Array.isArray(value)
+    ? value.map(spell)
+    : Object.entries(value).map(([key, own]) => `${key} ${spell(own)}`);
+  return pieces.join(", ") || "none";
+}
+
+/** `node.top.loop.j.unroll` as `top.j.unroll`. @param {string} axis */
+const axisName = (axis) =>
+  axis.replace(/^node\.(.+)\.(?:loop|array)\./, "$1.").replace(/^(node|options)\./, "");
+
 /** @param {Point} point */
 const settingsOf = (point) =>
   point.label?.split("; ") ??
-  Object.entries(point.values ?? {}).map(
-    ([axis, value]) => `${axis} = ${typeof value === "string" ? value : JSON.stringify(value)}`,
-  );
+  Object.entries(point.values ?? {}).map(([axis, value]) => `${axisName(axis)}: ${spell(value)}`);
 
 /** A point has no report until it is asked for. @param {Point} point */
 const open = (point) =>
@@ -118,33 +129,65 @@ function plotCard(id, points, query) {
   );
 }
 
-/** @param {Point[]} points */
+/**
+ * @param {Point} first
+ * @returns {import("./table.js").Column<Point>[]}
+ */
+const settingColumns = (first) =>
+  first.values
+    ? Object.keys(first.values).map((axis) => ({
+        label: axisName(axis),
+        cell: (point) => spell(point.values?.[axis]),
+      }))
+    : [{ label: "Settings", style: "text", cell: (point) => point.label }];
+
+/** Figures that are 0 at every point get no column. @param {Point[]} points */
 const pointsCard = (points) =>
   card(
     "Points",
     table("Points", points, [
-      { label: "Report", cell: (point) => button("Open", () => open(point)) },
-      ...(points[0].target_name
-        ? [
-            {
-              label: "Part",
-              cell: (/** @type {Point} */ point) => partName(point.target_name ?? ""),
-            },
-          ]
-        : []),
-      ...figureColumns,
-      numbers("Frames/s", (point) => Number(point.frames_per_second.toPrecision(4))),
       {
-        label: "Settings",
-        style: "text",
+        label: "Report",
         cell: (point) => [
+          button("Open", () => open(point)),
           !point.meets_timing && badge("warn", "misses timing"),
-          " ",
-          settingsOf(point).join("; "),
         ],
+        style: "name",
       },
+      ...figureColumns.filter((_, i) => points.some((point) => point[FIGURES[i].key] > 0)),
+      {
+        ...numbers("Frames/s", (point) => point.frames_per_second),
+        cell: (point) => compact(point.frames_per_second),
+      },
+      ...settingColumns(points[0]),
     ]),
   );
+
+/** @param {Exploration} report */
+const explorationParts = (report) => ({
+  points: report.front,
+  notes: report.notes,
+  facts: [
+    partName(report.target_name),
+    `${plural(report.evaluated, "design")} tried`,
+    report.exhaustive ? "the whole space" : "not the whole space",
+  ],
+});
+
+/** @param {Sweep} report */
+const sweepParts = (report) => ({
+  points: report.pareto,
+  notes: [
+    ...(report.pareto_truncated ? ["The front was too large to keep whole."] : []),
+    ...(report.firstError ? [`The first error: ${report.firstError}`] : []),
+  ],
+  facts: [
+    [...new Set(report.pareto.map((point) => partName(point.target_name ?? "")))].join(", "),
+    plural(report.points, "point"),
+    `${number(report.fitting)} fit`,
+    plural(report.errors, "error"),
+  ],
+});
 
 /**
  * @param {Exploration | Sweep} report
@@ -154,25 +197,8 @@ const pointsCard = (points) =>
 export function frontView(report, query) {
   const title = report.graph_name;
   const { points, facts, notes } =
-    report.kind === "explore"
-      ? {
-          points: report.front,
-          notes: report.notes,
-          facts: [
-            partName(report.target_name),
-            `${plural(report.evaluated, "design")} tried`,
-            report.exhaustive ? "the whole space" : "not the whole space",
-          ],
-        }
-      : {
-          points: report.pareto,
-          notes: report.pareto_truncated ? ["The front was too large to keep whole."] : [],
-          facts: [
-            plural(report.points, "point"),
-            `${number(report.fitting)} fit`,
-            plural(report.errors, "error"),
-          ],
-        };
+    report.kind === "explore" ? explorationParts(report) : sweepParts(report);
+  const allFailed = report.kind === "sweep" && report.errors === report.points;
   return {
     title,
     content: [
@@ -184,7 +210,11 @@ export function frontView(report, query) {
       }),
       points.length
         ? plotCard(report.id, points, query)
-        : empty("No design fits. Try a larger part or budget."),
+        : empty(
+            allFailed
+              ? "No point could be estimated."
+              : "No design fits. Try a larger part or budget.",
+          ),
       notesCard("Notes", notes),
       points.length > 0 && pointsCard(points),
     ],

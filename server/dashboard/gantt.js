@@ -30,8 +30,9 @@ function ruler(span, step) {
  * @param {string} name
  * @param {string} noun What a row is.
  * @param {Task[]} tasks
+ * @param {number} [firstRows]
  */
-export function gantt(name, noun, tasks) {
+export function gantt(name, noun, tasks, firstRows) {
   const span = Math.max(1, largest(tasks.map((task) => task.start + task.cycles)));
   const step = tickStep(span);
   /** @param {Task} task */
@@ -40,15 +41,20 @@ export function gantt(name, noun, tasks) {
     work.hidden = false;
     return h("span", "lane", bar("slack", slack / span, (start - slack) / span), work);
   }
-  const chart = table(name, tasks, [
-    { label: noun, style: "name", cell: (task) => task.label },
-    { label: ruler(span, step), style: "timeline", cell: lane },
-    numbers("Start", (task) => task.start),
-    numbers("Cycles", (task) => task.cycles),
-    ...(tasks.some((task) => task.slack)
-      ? [numbers("Slack", (/** @type {Task} */ task) => task.slack ?? 0)]
-      : []),
-  ]);
+  const chart = table(
+    name,
+    tasks,
+    [
+      { label: noun, style: "name", cell: (task) => task.label },
+      { label: ruler(span, step), style: "timeline", cell: lane },
+      numbers("Start", (task) => task.start),
+      numbers("Cycles", (task) => task.cycles),
+      ...(tasks.some((task) => task.slack)
+        ? [numbers("Slack", (/** @type {Task} */ task) => task.slack ?? 0)]
+        : []),
+    ],
+    { firstRows },
+  );
   chart.classList.add("gantt");
   chart.style.setProperty("--step", `${(100 * step) / span}%`);
   return chart;

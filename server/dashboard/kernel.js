@@ -32,24 +32,32 @@ function describe({ op, array, index = [], callee }) {
   return `${op} ${array ? array + subscripts.join("") : (callee ?? "")}`;
 }
 
-/** @param {Operation[]} schedule @param {Loop[]} loops */
+/**
+ * The block with the most operations starts open.
+ * @param {Operation[]} schedule
+ * @param {Loop[]} loops
+ */
 function blockSchedules(schedule, loops) {
-  return [...Map.groupBy(schedule, (operation) => operation.block)].map(([block, operations]) => {
-    const { loop } = operations[0];
+  const FIRST_ROWS = 25;
+  const blocks = [...Map.groupBy(schedule, (operation) => operation.block).values()];
+  const [fullest] = blocks.toSorted((a, b) => b.length - a.length);
+  return blocks.map((operations) => {
+    const { block, loop } = operations[0];
     const name = `Block ${block}${loop === null ? "" : `, in loop ${loopName(loops[loop])}`}`;
-    return disclosure(`${name}: ALAP schedule of ${plural(operations.length, "operation")}`, () =>
-      gantt(
-        name,
-        "Operation",
-        operations
-          .toSorted((a, b) => a.begin - b.begin)
-          .map((operation) => ({
-            label: describe(operation),
-            start: operation.begin,
-            cycles: operation.end - operation.begin,
-          })),
-      ),
+    const tasks = () =>
+      operations
+        .toSorted((a, b) => a.begin - b.begin)
+        .map((operation) => ({
+          label: describe(operation),
+          start: operation.begin,
+          cycles: operation.end - operation.begin,
+        }));
+    const details = disclosure(
+      `${name}: ALAP schedule of ${plural(operations.length, "operation")}`,
+      () => gantt(name, "Operation", tasks(), FIRST_ROWS),
     );
+    details.open = operations === fullest;
+    return details;
   });
 }
 

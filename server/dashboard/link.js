@@ -49,7 +49,7 @@ function configCard({ config, findings, added_lines: added = { first: 1, count: 
     ],
     {
       rowStyle: ({ line, own }) => (own.length ? "flagged" : line ? "" : "added"),
-      showsAll: findings.length > 0,
+      firstRows: findings.length ? Infinity : 20,
     },
   );
   listing.classList.add("listing");
@@ -61,12 +61,21 @@ function configCard({ config, findings, added_lines: added = { first: 1, count: 
   );
 }
 
-/** The top SLR first, as on the die. @param {Link} report */
+/** @param {Link["units"][0]} unit */
+const chip = ({ name, slr_chosen: isChosen }) =>
+  h("span", isChosen ? { className: "chip chosen", title: "Placed by qord" } : "chip", name);
+
+/**
+ * The top SLR first, as on the die. With no unit's size known, empty meters would only mislead.
+ * @param {Link} report
+ */
 function floorplanCard({ slrs, crossings, units }) {
+  const hasSizes = units.some((unit) => unit.resources);
   return (
     slrs.length > 0 &&
     card(
       "SLRs",
+      units.some((unit) => unit.slr_chosen) && hint("qord placed the units with a dashed edge."),
       slrs.toReversed().map(({ slr, name, used, available }) => {
         const own = units.filter((unit) => unit.slr === slr);
         const below = crossings.find((crossing) => crossing.to === slr);
@@ -74,16 +83,8 @@ function floorplanCard({ slrs, crossings, units }) {
           h(
             "div",
             "slr",
-            h(
-              "div",
-              "",
-              h("h3", "", name),
-              own.length === 0 && hint("No units"),
-              own.map((unit) =>
-                h("span", "chip", unit.name, unit.slr_chosen && h("span", "muted", " (chosen)")),
-              ),
-            ),
-            meters((key) => [used[key], available[key]]),
+            h("div", "", h("h3", "", name), own.length ? own.map(chip) : hint("No units")),
+            hasSizes && meters((key) => [used[key], available[key]]),
           ),
           below && h("div", "meters crossing", meter("↕ Wires", below.wires, below.limit)),
         ];
@@ -98,10 +99,11 @@ function banksCard({ ports }) {
     .map(([name, own]) => ({
       name,
       own,
-      rate: own.reduce((sum, port) => sum + (port.gb_per_s ?? 0), 0),
+      rate:
+        own[0].gb_per_s === null ? null : own.reduce((sum, port) => sum + (port.gb_per_s ?? 0), 0),
     }))
     .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  const hasRates = banks.some((bank) => bank.rate > 0);
+  const hasRates = banks.some((bank) => bank.rate);
   return (
     ports.length > 0 &&
     h(
@@ -167,7 +169,7 @@ export function linkView(report) {
         {
           label: "Bandwidth",
           value: rate === null ? "–" : `${number(rate)} GB/s`,
-          note: "with every port running",
+          note: report.workload ? "of useful words, over the run" : "with every port running",
         },
         {
           label: "Run time",
@@ -178,10 +180,10 @@ export function linkView(report) {
         { label: "Banks", value: number(counts.banks), note: plural(report.ports.length, "port") },
       ]),
       report.findings.length > 0 && config,
+      notesCard("Advice", report.advice),
       floorplanCard(report),
       banksCard(report),
       report.findings.length === 0 && config,
-      notesCard("Advice", report.advice),
     ],
   };
 }

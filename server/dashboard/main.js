@@ -4,6 +4,7 @@ import { refreshCharts } from "./charts.js";
 import { checkView } from "./check.js";
 import { compareView } from "./compare.js";
 import { fill, h, link } from "./dom.js";
+import { startDropping } from "./drop.js";
 import { failure } from "./failure.js";
 import { empty } from "./parts.js";
 import { projectView, projectsView } from "./projects.js";
@@ -11,7 +12,7 @@ import { reportView } from "./report.js";
 import { reportsView } from "./reports.js";
 import { startTheme } from "./theme.js";
 import { startTokenButton } from "./token.js";
-import { tryView } from "./try.js";
+import { dropFile, tryView } from "./try.js";
 
 /** @typedef {(query: Record<string, string>, ...ids: string[]) => Promise<View>} Draw */
 
@@ -81,6 +82,7 @@ async function visit() {
 
 startTheme(refreshCharts);
 startTokenButton();
+startDropping(dropFile);
 document.getElementById("skip")?.addEventListener("click", () => main.focus());
 for (const item of document.querySelectorAll("nav a"))
   item.addEventListener("click", () => item.getAttribute("href") === location.hash && visit());

@@ -1,9 +1,10 @@
 // The projects that have checks, and one project's history.
 import { callJson, withQuery } from "./api.js";
-import { legend, plot } from "./charts.js";
+
 import { statusBadge } from "./check.js";
 import { field, h, link, select } from "./dom.js";
-import { FIGURES, number, partName, shortCommit } from "./format.js";
+import { partName, shortCommit } from "./format.js";
+import { historyCards } from "./history.js";
 import { card, empty, heading, when } from "./parts.js";
 import { checkUrl, go, projectUrl } from "./routes.js";
 import { figureColumns, numbers, table } from "./table.js";
@@ -37,73 +38,6 @@ export async function projectsView({ cursor }) {
       page.next_cursor && link(withQuery("#/projects", { cursor: page.next_cursor }), "Next page"),
     ],
   };
-}
-
-/**
- * A line joins only the trunk's commits: those of other branches do not follow from each other.
- * @param {CheckRow[]} checks The oldest first.
- */
-function historyCard(checks) {
-  const branches = [...Map.groupBy(checks, (check) => check.branch)].sort(
-    (a, b) => b[1].length - a[1].length,
-  );
-  const [trunk] = branches.find(([name]) => name === "main") ?? branches[0];
-  /**
-   * @param {Figure} key
-   * @returns {import("./charts.js").Series[]}
-   */
-  function seriesOf(key) {
-    /** @param {(check: CheckRow) => boolean} belongs */
-    const points = (belongs) =>
-      checks.flatMap((check, x) =>
-        belongs(check)
-          ? [
-              {
-                x,
-                y: check[key],
-                open: () => go(checkUrl(check.id)),
-                describe: [number(check[key]), `${shortCommit(check.commit)} on ${check.branch}`],
-              },
-            ]
-          : [],
-      );
-    return [
-      {
-        label: "Failed",
-        tone: "bad",
-        marker: "rectRot",
-        points: points((check) => check.status !== "pass"),
-      },
-      {
-        label: trunk,
-        tone: "accent",
-        isJoined: true,
-        points: points((check) => check.branch === trunk),
-      },
-      {
-        label: "Other branches",
-        tone: "faint",
-        points: points((check) => check.branch !== trunk && check.status === "pass"),
-      },
-    ];
-  }
-  const labels = checks.map((check) => shortCommit(check.commit).slice(0, 8));
-  return card(
-    "Over the commits",
-    legend(seriesOf("lut_estimated")),
-    h(
-      "div",
-      "multiples",
-      FIGURES.filter(({ key }) => checks.some((check) => check[key] > 0)).map(({ key, label }) =>
-        h(
-          "div",
-          "",
-          h("h3", "", label, key.endsWith("cycles") && " (cycles)"),
-          plot(`${label} by commit`, seriesOf(key), { labels }, {}),
-        ),
-      ),
-    ),
-  );
 }
 
 /** @param {CheckRow[]} checks */
@@ -160,7 +94,7 @@ export async function projectView({ name = "", design, branch = "", cursor }) {
       heading({ title: name }),
       h("div", "controls", field("Design", designs), field("Branch", branches)),
       page.checks.length
-        ? [historyCard(page.checks.toReversed()), checksCard(page.checks)]
+        ? [historyCards(page.checks.toReversed()), checksCard(page.checks)]
         : empty("This design has no checks on this branch."),
       page.next_cursor &&
         link(

@@ -34,6 +34,7 @@ function filters(query, parts) {
     field("Before (UTC)", input("until", "date")),
     h("button", { name: "apply" }, "Apply"),
   );
+  for (const menu of form.querySelectorAll("select")) menu.onchange = () => form.requestSubmit();
   form.onsubmit = (event) => {
     event.preventDefault();
     const given = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));

@@ -3,8 +3,6 @@ import { button, fill, h } from "./dom.js";
 import { FIGURES, largest, number } from "./format.js";
 import { bar } from "./parts.js";
 
-const FIRST_ROWS = 100;
-
 /**
  * @template Row
  * @typedef {object} Column
@@ -31,16 +29,17 @@ export const numbers = (label, value) => ({
  * Each number over a bar of its share of the column's largest.
  * @template Row
  * @param {string} label
- * @param {(row: Row) => number} value
+ * @param {(row: Row) => number | null} value
  * @param {Row[]} rows
  * @returns {Column<Row>}
  */
 export function bars(label, value, rows) {
   const plain = numbers(label, value),
-    most = largest(rows.map(value));
+    most = largest(rows.map((row) => value(row) ?? 0));
   return {
     ...plain,
-    cell: (row) => h("span", "gauge", bar("", value(row) / most), h("span", "", plain.cell(row))),
+    cell: (row) =>
+      h("span", "gauge", bar("", (value(row) ?? 0) / most), h("span", "", plain.cell(row))),
   };
 }
 
@@ -52,15 +51,15 @@ export const figureColumns = FIGURES.map(({ key, label }) => numbers(label, (row
  * @param {string} name For those who cannot see the heading above it.
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
- * @param {{rowStyle?: (row: Row) => string, showsAll?: boolean}} options
+ * @param {{rowStyle?: (row: Row) => string, firstRows?: number}} options
  */
-export function table(name, rows, columns, { rowStyle = () => "", showsAll = false } = {}) {
+export function table(name, rows, columns, { rowStyle = () => "", firstRows = 100 } = {}) {
   const body = h("tbody"),
     more = button("", () => {
       shown *= 5;
       draw();
     });
-  let shown = showsAll ? Infinity : FIRST_ROWS,
+  let shown = firstRows,
     ordered = rows;
 
   function draw() {

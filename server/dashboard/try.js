@@ -1,41 +1,31 @@
 // The workbench: a design on one side, and its report on the other.
-import { ApiError, call, callJson, partChoices, withQuery } from "./api.js";
+import { ApiError, call, partChoices, withQuery } from "./api.js";
 import { refreshCharts } from "./charts.js";
-import { classify, EXAMPLES, readDesign, spellGraph } from "./design.js";
+import { classify, EXAMPLES, readDesign } from "./design.js";
 import { button, field, fill, h, link, select } from "./dom.js";
 import { makeEditor } from "./editor.js";
 import { attempt, failure } from "./failure.js";
+import { number } from "./format.js";
 import { empty, hint } from "./parts.js";
 import { reportView } from "./report.js";
-import { compareUrl, reportUrl } from "./routes.js";
+import { compareUrl, go, reportUrl } from "./routes.js";
+import { makeSettings } from "./settings.js";
+import { requestText } from "./stored.js";
+import { readSweep } from "./sweep.js";
 
-const USUAL_PART = "ZU3EG",
-  USUAL_CARD = "U280";
+const DRAFT_KEY = "qord-draft";
+const VERBS = { estimate: "Estimate", link: "Check the link", sweep: "Sweep" };
 
-/** @param {string[][]} parts */
-function makeSettings(parts) {
-  const own = "As in the design";
-  /** @param {string} name @param {string} step */
-  const amount = (name, step) =>
-    h("input", { name, type: "number", min: "0", step, placeholder: own });
-  return {
-    target: select("target", [["", own], ...parts], ""),
-    clock_mhz: amount("clock_mhz", "any"),
-    minimize: select(
-      "minimize",
-      [
-        ["", own],
-        ["interval", "Interval"],
-        ["latency", "Latency"],
-        ["dsp", "DSP"],
-        ["lut", "LUT"],
-        ["bram", "BRAM"],
-      ],
-      "",
+const welcome = () =>
+  empty(
+    h("h1", "", "Will it fit?"),
+    h("p", "", "Paste a design, drop a file on this page, or start from an example."),
+    h(
+      "ul",
+      "examples",
+      EXAMPLES.map(([example, label]) => h("li", "", link(withQuery("#/", { example }), label))),
     ),
-    max_interval_cycles: amount("max_interval_cycles", "1"),
-  };
-}
+  );
 
 class Workbench {
   /** @param {string[][]} parts */
@@ -47,42 +37,30 @@ class Workbench {
       this.showKind();
     });
     this.submit = h("button", { className: "primary", name: "run" });
-    this.explore = button("Explore trade-offs", () => this.run("explore"));
-    this.result = h(
-      "div",
-      "result",
-      empty(
-        h("h1", "", "Will it fit?"),
-        h(
-          "p",
-          "",
-          "Choose an example, paste a graph, or drop an ONNX model or a v++ config on this page.",
-        ),
-      ),
+    this.explore = button(
+      "Explore trade-offs",
+      () => this.form.reportValidity() && this.run("explore"),
     );
+    this.result = h("div", "result", welcome());
     this.status = h("p", { className: "hint", role: "status" }, "Ctrl+Enter runs it.");
-    this.latestRun = 0;
+    /** A new run ends the one before it, which also stops a sweep in the daemon. */
+    this.running = new AbortController();
+    /** Whether a change of a setting runs the design again. A search is too slow for that. */
+    this.followsSettings = false;
     /** @type {(() => void) | undefined} Charts do not outlive a visit to another view. */
     this.drawReport = undefined;
     /** @type {string[]} The ids of the last two different estimates, the newer first. */
     this.estimates = [];
-    this.element = h("div", "workbench", this.makeForm(), this.result);
-    this.element.ondragover = (event) =>
-      event.dataTransfer?.types.includes("Files") && event.preventDefault();
-    this.element.ondrop = (event) => {
-      const file = event.dataTransfer?.files[0];
-      if (!file) return;
-      event.preventDefault();
-      this.takeFile(file);
-    };
-    this.load({ text: "" });
+    this.form = this.makeForm();
+    this.element = h("div", "workbench", this.form, this.result);
+    this.load({ text: sessionStorage.getItem(DRAFT_KEY) ?? "" });
+    addEventListener("pagehide", () => this.keepDraft());
   }
 
   makeForm() {
-    const { target, clock_mhz: clock, minimize, max_interval_cycles: interval } = this.settings;
     const picker = h("input", { type: "file", hidden: true });
-    picker.onchange = async () => {
-      if (picker.files?.[0]) await this.takeFile(picker.files[0]);
+    picker.onchange = () => {
+      if (picker.files?.[0]) dropFile(picker.files[0]);
       picker.value = "";
     };
     this.examples.onchange = () =>
@@ -98,16 +76,10 @@ class Workbench {
         picker,
       ),
       this.editor.element,
-      h(
-        "div",
-        "settings",
-        field("Part", target),
-        field("Clock (MHz)", clock),
-        field("Minimise", minimize),
-        field("Longest interval (cycles)", interval),
-      ),
+      this.settings.element,
       h("div", "actions", this.submit, this.explore, this.status),
     );
+    this.settings.element.onchange = () => this.followsSettings && form.requestSubmit();
     form.onsubmit = (event) => {
       event.preventDefault();
       this.run();
@@ -121,45 +93,40 @@ class Workbench {
     return form;
   }
 
+  keepDraft() {
+    try {
+      sessionStorage.setItem(DRAFT_KEY, this.editor.get().text);
+    } catch {
+      // It is too large, and an older draft must not pass for it.
+      sessionStorage.removeItem(DRAFT_KEY);
+    }
+  }
+
   showKind() {
-    const { isLink } = classify(this.editor.get());
-    this.submit.textContent = isLink ? "Check the link" : "Estimate";
-    this.explore.disabled =
-      this.settings.minimize.disabled =
-      this.settings.max_interval_cycles.disabled =
-        isLink;
+    const kind = classify(this.editor.get());
+    this.submit.textContent = VERBS[kind.route];
+    this.explore.disabled = kind.route !== "estimate";
+    this.settings.suit(kind);
   }
 
   /** @param {import("./design.js").Design} design */
   load(design) {
     this.editor.set(design);
+    this.examples.value = "";
     this.showKind();
   }
 
-  /** @param {File} file */
-  takeFile(file) {
-    return attempt(async () => {
-      this.examples.value = "";
-      this.load(await readDesign(file));
-      await this.run();
-    });
-  }
-
-  /** Loads an example or a stored graph, with settings. @param {Record<string, string>} query */
+  /** Loads an example or a stored estimate, with settings. @param {Record<string, string>} query */
   async open(query) {
     const example = EXAMPLES.find(([name]) => name === query.example)?.[0];
-    if (example)
-      this.load(
-        await readDesign(new File([await (await call(`dashboard/${example}`)).blob()], example)),
-      );
-    else
-      this.load({ text: spellGraph(await callJson(`graphs/${encodeURIComponent(query.graph)}`)) });
+    this.load(
+      example
+        ? await readDesign(new File([await (await call(`dashboard/${example}`)).blob()], example))
+        : { text: await requestText(query.report) },
+    );
     this.examples.value = example ?? "";
-    const { target } = this.settings;
-    if (query.target && ![...target.options].some(({ value }) => value === query.target))
-      target.append(h("option", { value: query.target }, query.target));
-    for (const [name, control] of Object.entries(this.settings)) control.value = query[name] ?? "";
-    if (example) this.run();
+    this.settings.set(query);
+    this.run();
   }
 
   /** @param {AnyReport} report @param {boolean} isStored */
@@ -167,47 +134,59 @@ class Workbench {
     if (!isStored) return hint("The daemon could not store this report, so it has no link.");
     if (!report.kind && report.id !== this.estimates[0])
       this.estimates = [report.id, this.estimates[0]];
+    const previous = !report.kind && this.estimates[1];
     return h(
       "p",
       "facts",
-      h("span", "", link(reportUrl(report.id), "Link to this report")),
-      !report.kind &&
-        this.estimates[1] &&
-        h(
-          "span",
-          "",
-          link(compareUrl(this.estimates[1], report.id), "Compare with the previous run"),
-        ),
+      link(reportUrl(report.id), "Link to this report"),
+      previous && link(compareUrl(previous, report.id), "Compare with the previous run"),
     );
   }
 
-  /** @param {string} [route] */
-  async run(route) {
-    const thisRun = ++this.latestRun,
-      design = this.editor.get();
-    const { isLink, lacksTarget, format } = classify(design);
-    if (lacksTarget) this.settings.target.value ||= isLink ? USUAL_CARD : USUAL_PART;
-    const given = Object.entries(this.settings).map(([name, { value, disabled }]) => [
-      name,
-      !disabled && value,
-    ]);
-    const url = withQuery(route ?? (isLink ? "link" : "estimate"), {
-      ...Object.fromEntries(given),
-      format,
+  /**
+   * @param {string} route
+   * @param {import("./design.js").Design} design
+   * @param {AbortSignal} signal
+   * @returns {Promise<{report: AnyReport, isStored: boolean}>}
+   */
+  async ask(route, design, signal) {
+    const url = withQuery(route, { ...this.settings.query(), format: classify(design).format });
+    const response = await call(url, design.model ?? design.text, signal);
+    if (route !== "sweep")
+      return {
+        report: await response.json(),
+        isStored: response.headers.get("Cache-Control") !== "no-store",
+      };
+    const report = await readSweep(response, (done, total) => {
+      this.status.textContent = `${number(done)} of ${number(total)} points…`;
     });
+    return { report, isStored: true };
+  }
+
+  /** @param {string} route */
+  async run(route = classify(this.editor.get()).route) {
+    const design = this.editor.get();
+    this.running.abort();
+    const { signal } = (this.running = new AbortController());
+    this.followsSettings = route === "estimate" || route === "link";
     const started = performance.now();
     this.result.ariaBusy = "true";
     this.status.textContent = "Working…";
     try {
-      const response = await call(url, design.model ?? design.text);
-      const report = await response.json();
-      if (thisRun !== this.latestRun) return;
-      this.status.textContent = `Answered in ${Math.ceil(performance.now() - started)} ms.`;
-      const links = this.links(report, response.headers.get("Cache-Control") !== "no-store");
+      if (!design.model && !design.text.trim())
+        throw new ApiError({
+          status: 400,
+          title: "There is no design",
+          detail: "Paste one, drop a file, or choose an example.",
+        });
+      const { report, isStored } = await this.ask(route, design, signal);
+      if (signal.aborted) return;
+      this.status.textContent = `Answered in ${number(Math.ceil(performance.now() - started))} ms.`;
+      const links = this.links(report, isStored);
       this.drawReport = () => fill(this.result, links, reportView(report).content);
       this.drawReport();
     } catch (error) {
-      if (thisRun !== this.latestRun) return;
+      if (signal.aborted) return;
       const isUnedited = this.editor.get().text === design.text;
       this.status.textContent = "";
       this.drawReport = undefined;
@@ -229,18 +208,31 @@ class Workbench {
 /** @type {Workbench | undefined} Kept, so that the design is still there after a look at a report. */
 let workbench;
 
+async function theWorkbench() {
+  const parts = await partChoices();
+  return (workbench ??= new Workbench(parts));
+}
+
+/** Runs a file in the workbench, whichever view is showing. @param {File} file */
+export const dropFile = (file) =>
+  attempt(async () => {
+    const bench = await theWorkbench();
+    bench.load(await readDesign(file));
+    if (!bench.element.isConnected) go("#/");
+    await bench.run();
+  });
+
 /**
  * @param {Record<string, string>} query
  * @returns {Promise<View>}
  */
 export async function tryView(query) {
-  const parts = await partChoices();
-  workbench ??= new Workbench(parts);
-  if (query.graph || EXAMPLES.some(([name]) => name === query.example)) {
-    await workbench.open(query);
+  const bench = await theWorkbench();
+  if (query.report || EXAMPLES.some(([name]) => name === query.example)) {
+    await bench.open(query);
     // Coming back to this address must not undo the edits made since.
     if (location.hash.startsWith("#/?")) history.replaceState(null, "", "#/");
   }
-  workbench.drawReport?.();
-  return { title: "Try it", content: workbench.element };
+  bench.drawReport?.();
+  return { title: "Try it", content: bench.element };
 }

@@ -30,7 +30,14 @@ interface Problem {
 interface Target {
   sku: string;
   target_name: string;
+  parts: string[];
   boards: string[];
+  budget: Record<string, number>;
+}
+interface StoredRequest {
+  graph_hash: string;
+  target: { sku: string; part?: string; clock_mhz: number; budget?: Record<string, number> };
+  options: object;
 }
 
 interface Fold {
@@ -139,7 +146,7 @@ interface Link {
   ok: boolean;
   findings: Finding[];
   counts: { units: number; streams: number; banks: number };
-  units: { name: string; slr: number | null; slr_chosen: boolean }[];
+  units: { name: string; slr: number | null; slr_chosen: boolean; resources: Resources | null }[];
   slrs: { slr: number; name: string; used: Resources; available: Resources }[];
   crossings: { from: number; to: number; wires: number; limit: number }[];
   ports: LinkPort[];
@@ -147,6 +154,7 @@ interface Link {
   runtime_s: number | null;
   advice: string[];
   config: string;
+  workload?: object;
   added_lines?: { first: number; count: number };
 }
 
@@ -175,7 +183,14 @@ interface Sweep {
   errors: number;
   pareto: Point[];
   pareto_truncated?: boolean;
+  /** Not the daemon's field: it is known only to the page that read the sweep's lines. */
+  firstError?: string;
 }
+type SweepLine =
+  | (Sweep & { type: "summary" })
+  | { type: "progress"; done: number; total: number }
+  | { type: "error"; detail: string; fatal?: true }
+  | { type: "point" };
 type AnyReport = Estimate | Link | Exploration | Sweep;
 
 type ReportRow = Record<Figure, number | null> & {
