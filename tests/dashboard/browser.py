@@ -1,4 +1,4 @@
-"""Headless Chromium on the dashboard of a real daemon. Each test has its own daemon and tab."""
+"""Headless Chromium on the dashboard of a real daemon. Each test has a daemon of its own."""
 
 import atexit
 import functools
@@ -11,7 +11,6 @@ from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException as Stale
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "api"))
@@ -20,6 +19,9 @@ from harness import PATIENCE_S, QordTest  # noqa: E402
 
 WIDE, NARROW = 1400, 380
 MARKUP = "<img src=x onerror=alert(1)>&amp;\"'"
+
+# Chromium's own pages and spare processes, which would take more time than the tests.
+SPARED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,RenderDocument"
 
 CELLS = """
     const table = document.querySelector(`table[aria-label="${CSS.escape(arguments[0])}"]`);
@@ -43,7 +45,8 @@ def chromium():
     options.binary_location = program("chromium")
     for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                 "--disable-dev-shm-usage", *["--no-sandbox"] * (os.geteuid() == 0)):
+                 "--disable-dev-shm-usage", "--disable-back-forward-cache",
+                 f"--disable-features={SPARED}", *["--no-sandbox"] * (os.geteuid() == 0)):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
@@ -63,10 +66,10 @@ class PageTest(QordTest):
         self.home = "http://%s:%d/" % self.daemon.address
         self.refusals = []
         self.driver = chromium()
-        first_tab = self.driver.current_window_handle
-        self.driver.switch_to.new_window("tab")
-        self.addCleanup(self.driver.switch_to.window, first_tab)
-        self.addCleanup(self.driver.close)
+        # An earlier daemon may have had this port.
+        self.driver.get(self.home + "dashboard/icon.svg")
+        self.script("localStorage.clear(); sessionStorage.clear()")
+        self.driver.get_log("browser")
         self.resize(WIDE)
 
     def tearDown(self):
@@ -117,7 +120,9 @@ class PageTest(QordTest):
             """, label), label).click()
 
     def choose(self, name, value):
-        Select(self.find(f"select[name={name}]")).select_by_value(value)
+        menu = self.find(f"select[name={name}]")
+        self.script("return [...arguments[0]].find(({value}) => value === arguments[1])",
+                    menu, value).click()
 
     def paste(self, text):
         editor = self.find("textarea")
