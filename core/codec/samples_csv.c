@@ -24,11 +24,13 @@ typedef struct {
     int64_t seen, count; /* cells: all, and up to the last that is not empty */
     int64_t kinds[CELL_KIND_COUNT];
     CellKind first_kind;
-    int64_t value_count; /* like `count`, but without the index column */
-    bool is_unnamed;     /* its first cell is how pandas heads an index */
-    bool breaks_count;   /* its values are not 0, 1, 2 and so on */
+    int64_t value_count;  /* like `count`, but without the index column */
+    int64_t filled_count; /* of those values, the ones that are not empty */
+    bool is_unnamed;      /* its first cell is how pandas heads an index */
+    bool breaks_count;    /* its values are not 0, 1, 2 and so on */
     bool has_fraction;
     Spot fault, point, comma; /* the first value that is no number, and with each mark */
+    Spot gap;                 /* the first empty value */
     bool has_sure_comma;      /* one that cannot group thousands */
     Spot names[2];            /* the first misplaced input id, without an index column and with */
 } Row;
@@ -83,8 +85,12 @@ static void check_name(Table *table, const char *text) {
 static void take_value(Table *table, Cell cell, const char *text) {
     Row *row = &table->row;
     int64_t at = row->seen - 1 - table->has_index;
-    if (cell.kind != CELL_EMPTY)
+    if (cell.kind == CELL_EMPTY) {
+        note(table, &row->gap, cell.kind, text);
+    } else {
         row->value_count = at + 1;
+        row->filled_count++;
+    }
     if (at >= table->inputs->words)
         return;
     if (cell.kind != CELL_NUMBER)
@@ -147,18 +153,25 @@ static void take_heading(Table *table) {
 }
 
 static bool check_width(const Table *table) {
-    int64_t found = table->row.value_count, wanted = table->inputs->words;
+    const Row *row = &table->row;
+    int64_t found = row->filled_count, wanted = table->inputs->words;
+    if (row->value_count == wanted)
+        return true;
+    if (found == wanted)
+        return refuse_at(table->job, row->gap.line, row->gap.column,
+                         "this cell is empty, and the row has all its numbers without it; "
+                         "delete the empty %s",
+                         table->samples->frame_count > 0 ? "cell" : "column");
     const char *fix =
         table->samples->frame_count > 0 ? "mend the row or delete it"
         : found < wanted                ? "put each frame on one row, with all its inputs"
         : table->separator == ',' && found == 2 * wanted
             ? "delete the other columns, or, if these are decimal commas, write points"
             : "delete the columns that are not inputs, such as an index or a label";
-    return found == wanted ||
-           refuse_at(table->job, table->line, min_i64(found, wanted) + 1 + table->has_index,
-                     "a frame has %" PRId64 " number%s, and this row has %" PRId64 "%s; %s", wanted,
-                     wanted == 1 ? "" : "s", found,
-                     table->has_index ? " after its unnamed index" : "", fix);
+    return refuse_at(
+        table->job, table->line, min_i64(row->value_count, wanted) + 1 + table->has_index,
+        "a frame has %" PRId64 " number%s, and this row has %" PRId64 "%s; %s", wanted,
+        wanted == 1 ? "" : "s", found, table->has_index ? " after its unnamed index" : "", fix);
 }
 
 static bool check_values(Table *table) {

@@ -49,8 +49,27 @@ static void doubtful_tables_are_refused_at_their_cell(void **state) {
     }
 }
 
+static void an_empty_cell_is_not_counted_as_a_number(void **state) {
+    static const struct {
+        const char *text, *said;
+        int line, column;
+    } files[] = {{"a,b,,c,d\n1,2,,3,4\n", "delete the empty column", 2, 3},
+                 {",5,6,7,8\n", "delete the empty column", 1, 1},
+                 {"1,2,3,4\n1,2,3,,4\n", "delete the empty cell", 2, 4},
+                 {"1,,3,4\n", "give it a number", 1, 2},
+                 {"1,,3\n", "this row has 2;", 1, 4}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Job *job = renew_job(state);
+        assert_false(read_text(job, "a.csv", files[i].text, LAYOUT_UNSAID, &(Samples){0}));
+        assert_non_null(strstr(job->error.detail, files[i].said));
+        assert_int_equal(job->error.line, files[i].line);
+        assert_int_equal(job->error.column, files[i].column);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {JOB_TEST(each_spelling_gives_the_same_frame),
-                                       JOB_TEST(doubtful_tables_are_refused_at_their_cell)};
+                                       JOB_TEST(doubtful_tables_are_refused_at_their_cell),
+                                       JOB_TEST(an_empty_cell_is_not_counted_as_a_number)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
