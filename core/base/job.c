@@ -107,6 +107,13 @@ bool job_refuse_size(Job *job, const Place *place, const char *format, ...) {
     return false;
 }
 
+bool job_forget_refusal(Job *job) {
+    if (!job->is_out_of_memory &&
+        (job->error.status == QORD_INVALID || job->error.status == QORD_TOO_LARGE))
+        job->error = (QordError){0};
+    return !job_failed(job);
+}
+
 bool job_alive(Job *job) {
     if (job->cancel && atomic_load(job->cancel))
         return job_fail(job, QORD_CANCELLED, "the job was cancelled");
@@ -120,10 +127,12 @@ void *job_alloc_raw(Job *job, int64_t count, size_t size) {
     void *memory = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes))
         memory = arena_alloc_raw(&job->arena, bytes);
-    if (!memory)
-        job_fail(job, QORD_TOO_LARGE, "the job needs more memory than its limit of %zu MiB",
-                 job->arena.limit_bytes >> 20);
-    return memory;
+    if (memory)
+        return memory;
+    job->is_out_of_memory = true;
+    job_fail(job, QORD_TOO_LARGE, "the job needs more memory than its limit of %zu MiB",
+             job->arena.limit_bytes >> 20);
+    return NULL;
 }
 
 void *job_alloc(Job *job, int64_t count, size_t size) {

@@ -11,7 +11,8 @@
 
 struct QordJob {
     Arena arena;
-    QordError error;     /* the first failure stays */
+    QordError error; /* the first failure stays */
+    bool is_out_of_memory;
     int64_t deadline_ms; /* on the monotonic clock; 0 for none */
     const atomic_bool *cancel;
     int64_t json_item_count; /* put in lists so far; jansson holds them outside the arena */
@@ -41,6 +42,10 @@ bool job_fail_at(Job *job, QordStatus status, const Place *place, const char *fo
 static inline bool job_failed(const Job *job) {
     return job->error.status != QORD_OK;
 }
+
+/* For work that is only tried. Running out of memory or time is no refusal of it, and stays.
+ * False if the job has still failed. */
+bool job_forget_refusal(Job *job);
 
 /* False once the job has failed, been cancelled or passed its deadline. Long loops ask. */
 bool job_alive(Job *job);

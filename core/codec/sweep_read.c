@@ -109,8 +109,7 @@ static bool check_fields(Job *job, const Sweep *sweep, const Place *place) {
         json_decref(settings);
         arena_rewind(&job->arena, mark);
         QordError found = job->error;
-        job->error = (QordError){0};
-        if (found.is_unknown_field)
+        if (job_forget_refusal(job) && found.is_unknown_field)
             return job_refuse(job, PLACE_KEY(place, axis->name), "%s", found.detail);
     }
     return !job_failed(job);

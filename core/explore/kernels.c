@@ -73,7 +73,7 @@ KernelSpace *kernel_space_new(Analysis *analysis, Knobs *knobs, Node *node) {
     const Kernel *expanded = kernel_expand_scalars(analysis, node->kernel, place);
     expanded = expanded ? kernel_distribute(analysis, expanded, place) : NULL;
     /* A rewrite that passes one of a kernel's limits is simply not offered. */
-    forget_refusal(job);
+    job_forget_refusal(job);
     for (int form = 1; form <= 1 + is_searchable(split) + is_searchable(expanded); form++)
         knobs_extend(knobs, form);
     add_form(analysis, knobs, space, (Form){node->kernel});

@@ -64,9 +64,3 @@ void label_add(Text *label, const char *format, ...) {
     text_vprint(label, format, list);
     va_end(list);
 }
-
-bool forget_refusal(Job *job) {
-    if (job->error.status == QORD_INVALID || job->error.status == QORD_TOO_LARGE)
-        job->error = (QordError){0};
-    return !job_failed(job);
-}

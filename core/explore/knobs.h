@@ -56,8 +56,4 @@ int64_t knob_step(const Knob *knob, int64_t value, int places);
 /* Adds to a point's label, which is cut short between items. */
 PRINTF_LIKE(2) void label_add(Text *label, const char *format, ...);
 
-/* A design that the estimator refuses, or that passes a limit, is only left out of the search.
- * Returns whether the job goes on. */
-bool forget_refusal(Job *job);
-
 #endif

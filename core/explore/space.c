@@ -110,7 +110,7 @@ Trial design_space_try(DesignSpace *space, const Settings *settings) {
                               (int64_t)fmin(foreseen, KERNEL_MAX_OPERATIONS));
     }
     trial.work = max_i64(trial.work, space->least_work);
-    forget_refusal(job);
+    job_forget_refusal(job);
     arena_rewind(&job->arena, mark);
     return trial;
 }
@@ -130,7 +130,7 @@ int64_t design_space_plan(DesignSpace *space, Goal goal, int64_t max_interval_cy
         PLANNER_PASSES * (estimate ? work_of_estimate(space->job, estimate) : space->least_work);
     if (estimate)
         foldings_read(&space->foldings, estimate, settings->values);
-    forget_refusal(space->job);
+    job_forget_refusal(space->job);
     arena_rewind(&space->job->arena, mark);
     return work;
 }
