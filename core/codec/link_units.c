@@ -130,15 +130,16 @@ static bool read_report(Job *job, const Field *field, const QordSource *source,
     QordStatus status = id && source->find_report
                             ? source->find_report(source->find_graph_context, id, &text, &length)
                             : QORD_NOT_FOUND;
-    json_t *report = status == QORD_OK ? json_loadb(text, length, 0, NULL) : NULL;
+    json_t *report =
+        status == QORD_NOT_FOUND
+            ? NULL
+            : read_stored(job, (QordText){status == QORD_OK ? text : NULL, length}, "report");
     free(text);
     if (status == QORD_NOT_FOUND && id) {
         job_refuse(job, &field->place, "%s; give the unit's `resources`",
                    source->find_report ? "no report has this id"
                                        : "only the daemon knows reports by their id");
         job->error.status = QORD_NOT_FOUND;
-    } else if (!report) {
-        job_fail(job, QORD_INTERNAL, "the stored report could not be read");
     }
     for (int r = 0; r < RESOURCE_COUNT && !job_failed(job); r++) {
         const char *key = job_format(job, "%s_estimated", resource_names[r]);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "codec/json_limits.h"
+
 const char *source_parameter(const QordSource *source, const char *name) {
     for (size_t i = source->parameter_count; i-- > 0;)
         if (strcmp(source->parameters[i].name, name) == 0)
@@ -12,8 +14,9 @@ const char *source_parameter(const QordSource *source, const char *name) {
 json_t *parameter_json(Job *job, const char *text, AttributeKind kind) {
     const char *spelt =
         kind == ATTRIBUTE_RANGE && text[0] != '[' ? job_format(job, "[%s]", text) : text;
-    json_t *json =
-        spelt && kind != ATTRIBUTE_CHOICE ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
+    bool may_be_json = spelt && kind != ATTRIBUTE_CHOICE &&
+                       check_json_limits(job, (QordText){spelt, strlen(spelt)}, JSON_MAX_VALUES);
+    json_t *json = may_be_json ? json_loads(spelt, JSON_DECODE_ANY, NULL) : NULL;
     return json ? json : json_string_nocheck(text);
 }
 

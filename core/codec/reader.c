@@ -35,6 +35,15 @@ json_t *read_document(Job *job, const char *bytes, size_t length) {
     return NULL;
 }
 
+json_t *read_stored(Job *job, QordText text, const char *what) {
+    json_t *document = text.bytes && check_json_limits(job, text, json_room(job))
+                           ? json_loadb(text.bytes, text.length, 0, NULL)
+                           : NULL;
+    if (!document)
+        job_fail(job, QORD_INTERNAL, "the stored %s could not be read", what);
+    return document;
+}
+
 static const char *describe(Job *job, const json_t *json) {
     switch (json_typeof(json)) {
     case JSON_OBJECT:

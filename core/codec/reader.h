@@ -28,6 +28,8 @@ const Place *keep_place(Job *job, Place place);
 QordText without_byte_order_mark(QordText text);
 /* The caller releases the result. */
 json_t *read_document(Job *job, const char *bytes, size_t length);
+/* The same for what we wrote earlier, within the job's memory. `what` names it in an error. */
+json_t *read_stored(Job *job, QordText text, const char *what);
 
 /* Records that the field is not `wanted`, such as "a list", and returns false. */
 bool refuse_field(Job *job, const Field *field, const char *wanted);

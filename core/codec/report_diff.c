@@ -1,5 +1,6 @@
 /* Compares two reports as they were written, so that they may be of different estimator versions.
  */
+#include "codec/reader.h"
 #include "codec/writer.h"
 
 static const char *const setting_keys[] = {
@@ -131,7 +132,7 @@ static json_t *diff_json(Job *job, const json_t *before, const json_t *after) {
 
 /* The caller releases the result, also after a failure. Only the other kinds name theirs. */
 static json_t *read_estimate(Job *job, QordText text) {
-    json_t *report = json_loadb(text.bytes, text.length, 0, NULL);
+    json_t *report = read_stored(job, text, "report");
     const char *kind = json_string_value(json_object_get(report, "kind"));
     if (!id_of(report))
         job_fail(job, QORD_INTERNAL, "a stored report could not be read");

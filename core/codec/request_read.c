@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "codec/codec.h"
-#include "codec/json_limits.h"
 #include "codec/parameters.h"
 #include "codec/quantization.h"
 
@@ -24,17 +23,15 @@ static json_t *load_stored_graph(Job *job, const Field *field, const QordSource 
                             ? source->find_graph(source->find_graph_context, hash, &json, &length)
                             : QORD_NOT_FOUND;
     json_t *graph =
-        status == QORD_OK && check_json_limits(job, (QordText){json, length}, json_room(job))
-            ? json_loadb(json, length, 0, NULL)
-            : NULL;
+        status == QORD_NOT_FOUND
+            ? NULL
+            : read_stored(job, (QordText){status == QORD_OK ? json : NULL, length}, "graph");
     free(json);
     if (status == QORD_NOT_FOUND) {
         job_refuse(job, &field->place, "%s; send the graph itself",
                    source->find_graph ? "no graph with this hash has been estimated here"
                                       : "only the daemon knows graphs by their hash");
         job->error.status = QORD_NOT_FOUND;
-    } else if (!graph) {
-        job_fail(job, QORD_INTERNAL, "the stored graph could not be read");
     }
     return graph;
 }
