@@ -11,6 +11,7 @@ endif()
 
 option(QORD_WERROR "Treat compiler warnings as errors" OFF)
 option(QORD_TESTS "Build the unit tests, when cmocka is installed" ON)
+option(QORD_FUZZ "Build the fuzzers; see docs/fuzzing.md" OFF)
 set(QORD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
@@ -50,6 +51,9 @@ add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(tests/bench)
 include(cmake/package.cmake)
+if(QORD_FUZZ)
+    add_subdirectory(tests/fuzz)
+endif()
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(QORD_TESTS AND CMOCKA_FOUND)

@@ -12,6 +12,7 @@ declare -A packages_for=(
              python3-numpy python3-onnx libonnx-testdata python3-selenium chromium chromium-driver"
     [package]="dpkg-dev file"
     [deploy]="haproxy openssl man-db"
+    [fuzz]="clang libclang-rt-dev"
     [bench]="wrk"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy"
     [node]="nodejs npm"

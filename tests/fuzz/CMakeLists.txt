@@ -1,0 +1,21 @@
+add_executable(qord_fuzz targets.c mutate.c ../unit/core/journey.c)
+target_link_libraries(qord_fuzz PRIVATE qord_core)
+if(QORD_SANITIZE MATCHES fuzzer-no-link)
+    target_link_options(qord_fuzz PRIVATE -fsanitize=fuzzer)
+    return()
+endif()
+
+# The other sanitized tests share this build, so only the readers pay for coverage.
+set(core "${PROJECT_SOURCE_DIR}/core")
+file(GLOB_RECURSE readers CONFIGURE_DEPENDS "${core}/codec/*.c" "${core}/kernel/parse.c"
+     "${core}/link/config_read.c" "${core}/link/edges.c")
+list(FILTER readers EXCLUDE REGEX "(_write|writer|json_text)\\.c$")
+set_source_files_properties(${readers} TARGET_DIRECTORY qord_core
+                            PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
+target_sources(qord_core PRIVATE coverage.c)
+target_link_options(qord_core INTERFACE -Wl,--wrap=__sanitizer_cov_trace_pc)
+
+execute_process(COMMAND clang -print-file-name=libclang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}.a
+                OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+target_link_libraries(qord_fuzz PRIVATE "${libfuzzer}" stdc++)

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Fuzzes each reader, and stops at the first fault. See docs/fuzzing.md.
+#
+# Usage: tests/fuzz/run.sh SECONDS|quick [TARGET...]
+# QORD_BUILD names a sanitized build with QORD_FUZZ on (default: build-fuzz).
+set -euo pipefail
+# shellcheck source=deploy/common.sh
+source "$(dirname "$0")/../../deploy/common.sh"
+
+# About two seconds' worth of each.
+declare -A quick_runs=([graph]=400 [statements]=1500 [scir]=8000 [onnx]=14000 [link]=2500
+    [edges]=1200 [samples]=6000)
+
+length=${1:?give the seconds for each target, or quick}
+shift
+(($# > 0)) || set -- "${!quick_runs[@]}"
+here=$root/tests/fuzz
+work=${QORD_BUILD:-$root/build-fuzz}/tests/fuzz
+
+corpus=$work/corpus
+if [[ $length == quick ]]; then
+    corpus=$work/quick
+    rm -rf "$corpus"
+fi
+"$(debian_python)" "$here/seeds.py" "$corpus"
+
+for target; do
+    extent=(-max_total_time="$length")
+    [[ $length != quick ]] || extent=(-seed=1 -reload=0 -runs="${quick_runs[$target]}")
+    if ! QORD_FUZZ_TARGET=$target "$work/qord_fuzz" "${extent[@]}" -max_len=8192 -timeout=60 \
+        -rss_limit_mb=2048 -dict="$here/words/$target.dict" -artifact_prefix="$work/$target-" \
+        "$corpus/$target" 2>"$work/$target.log"; then
+        tail -n 80 "$work/$target.log"
+        exit 1
+    fi
+    echo "$target: $(grep '^#.*DONE' "$work/$target.log")"
+done

@@ -1,0 +1,112 @@
+"""Writes each target's first inputs, from the examples and the other tests' data.
+
+Usage: seeds.py FOLDER
+"""
+
+import io
+import json
+import random
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "tools"), str(ROOT / "tests/api")]
+
+import numpy as np  # noqa: E402
+
+import designs  # noqa: E402
+import kernel_random  # noqa: E402
+from grower import WILD  # noqa: E402
+from random_graphs import GROWERS, random_request  # noqa: E402
+from test_import import EVERY_STATEMENT  # noqa: E402
+
+MOST_BYTES = 8192
+ONNX_CASES = Path("/usr/share/libonnx-testdata/data")
+
+
+def examples(pattern):
+    return [path.read_bytes() for path in sorted((ROOT / "examples").glob(pattern))]
+
+
+def requests_in(folder):
+    return [json.loads(line)["request"] for path in sorted((ROOT / "tests/data" / folder).iterdir())
+            for line in path.read_text().splitlines()[::4]]
+
+
+def random_kernels():
+    return [kernel_random.random_request(random.Random(seed)) for seed in range(20)]
+
+
+def graph():
+    yield from examples("*.json") + requests_in("kernels") + random_kernels()
+    for seed in range(3 * len(GROWERS)):
+        request = random_request(seed, WILD)
+        frames = {node["id"]: np.ones([2, *node["shape"]], int).tolist()
+                  for node in request["graph"]["nodes"] if node["op"] == "input"}
+        yield request | ({}, {"inputs": frames}, {"samples": frames, "max_error": 0.1})[seed % 3]
+    for axes in ({"target.budget.dsp": [4, 64], "options.minimize": ["lut", "dsp"]},
+                 {"target": ["U50", "ZU3EG"], "target.clock_mhz": {"from": 50, "to": 99, "step": 7}},
+                 {"node.fc.fold.input_parallelism": [1, 2], "node.w.type": ["Q2.6"]}):
+        yield {"request": designs.request(designs.residual()), "axes": axes, "keep": "all"}
+    for request in designs.request(designs.residual()), random_kernels()[0]:
+        yield request | {"max_points": 4}
+
+
+def statements():
+    return ["y[i] += x[i + j] * y[2 * j]", "s = sqrt(abs(A[i][j])) / exp(s - 1.5e-1)",
+            "n = (n << 3) % 7 ^ ~u | x[u & 7] >> j\nu -= min(n, 0x1F)\ny[7 - i] = max(u, -n)",
+            "A[j][i] *= select(i >= j && !(u == 2 || n != 1), s, 0.5)", "y[i] = n < 2 ? 1 : y[0]"]
+
+
+def scir():
+    return [*examples("*.scir"), EVERY_STATEMENT]
+
+
+def onnx():
+    return examples("*.onnx") + [path.read_bytes()
+                                 for path in sorted(ONNX_CASES.glob("*/*/model.onnx"))]
+
+
+def link():
+    config = ("platform=xilinx_u280_gen3x16_xdma_1_202211_1\n[connectivity]\nnk=k:2:a.b\n"
+              "sc=a.out:b.in:16\nconnect=a/x:b/y\nsp=a.m:HBM[0:3].1.RAMA\nsp=b.m:DDR[1]\n"
+              "slr=b:SLR2\n[clock]\nfreqHz=300000000:a,b\ndefaultFreqHz=1e8\nid=0:a\n"
+              "[profile]\ndata=k:a:m\nstall=all:all\n")
+    port = {"name": "m", "pattern": "random", "direction": "both", "rama": False, "outstanding": 4,
+            "buffer_bytes": 10**9, "traffic_bytes": 10**6}
+    units = [{"name": name, "kernel": "k", "resources": {"lut": 200000, "bram_36k": 1.5},
+              "ports": [port]} for name in "ab"]
+    system = {"target": "U280", "options": {"max_utilization": 0.7}, "units": units,
+              "streams": [{"from": "a.out", "to": "b.in", "width_bits": 64}]}
+    return [*examples("link/*"), *requests_in("link"), config, system, system | {"config": config}]
+
+
+def edges():
+    return ["source,destination\n0,1\n1,2\n", '# c\r\n"7.0e+00";"3"\r\n', ",a,b\n0,5,6\n",
+            "%%MatrixMarket matrix\n3 3 1\n1\t2 0.5\n"]
+
+
+def samples():
+    yield from ("1,2,3,4\n0.5,-1e2,3,4\n", '\ufeff,a,b,c,d\r\n0,"1",2,3,4\r\n', "1,5;2;3;4\n",
+                "# c\n1\t2\t3\t4\tcat\n", "1 2 3 4\n", [[1, 2, 3, 4]],
+                {"samples": {"a": [[1, 2]], "b": [[3, 4.5]]}, "layout": "nchw"})
+    for kind in "<f2", ">f4", "<f8", "<i8", "|u1", "|b1":
+        for array in np.ones((3, 4), kind), np.ones((2, 2, 1, 2), kind, order="F"):
+            file = io.BytesIO()
+            np.save(file, array)
+            yield file.getvalue()
+
+
+def as_bytes(seed):
+    if isinstance(seed, bytes):
+        return seed
+    return (seed if isinstance(seed, str) else json.dumps(seed, separators=",:")).encode()
+
+
+if __name__ == "__main__":
+    for target in graph, statements, scir, onnx, link, edges, samples:
+        folder = Path(sys.argv[1]) / target.__name__
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(map(as_bytes, target())):
+            if len(seed) <= MOST_BYTES:
+                (folder / f"seed-{number}").write_bytes(seed)
