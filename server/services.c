@@ -14,13 +14,15 @@ bool services_open(Services *services, const Settings *settings) {
     if (!services->store)
         return false;
     store_limit_cache(services->store, settings->max_stored_bytes);
+    services->batcher = batcher_new(services->store);
     size_t workers = (size_t)settings->workers;
     services->pool = pool_new(workers, (size_t)settings->queue_length, POOL_IN_FOREGROUND);
     services->urgent_pool = pool_new(1, URGENT_QUEUE_LENGTH, POOL_IN_FOREGROUND);
     services->sweeper = sweeper_new(workers, (size_t)settings->max_sweeps,
                                     settings_job_limits(settings), services->store);
     services->traffic = calloc(1, sizeof *services->traffic);
-    if (!services->pool || !services->urgent_pool || !services->sweeper || !services->traffic) {
+    if (!services->batcher || !services->pool || !services->urgent_pool || !services->sweeper ||
+        !services->traffic) {
         log_error("cannot start: the system is short of memory or threads");
         return false;
     }
@@ -29,15 +31,18 @@ bool services_open(Services *services, const Settings *settings) {
     return services->webhooks != NULL;
 }
 
-/* The pool first, since its jobs start sweeps. */
+/* The pool first, since its jobs start sweeps and add to batches. */
 void services_stop(Services *services) {
     int64_t grace_ms = services->settings->stop_grace_ms, deadline_ms = clock_now_ms() + grace_ms;
     pool_stop(services->urgent_pool, grace_ms);
     pool_stop(services->pool, grace_ms);
+    batcher_free(services->batcher);
+    services->batcher = NULL;
     sweeper_stop(services->sweeper, deadline_ms);
 }
 
 void services_close(Services *services) {
+    batcher_free(services->batcher);
     pool_free(services->pool);
     pool_free(services->urgent_pool);
     webhooks_stop(services->webhooks);

@@ -4,12 +4,14 @@
 
 #include "http/traffic.h"
 #include "settings.h"
+#include "store/batch.h"
 #include "support/pool.h"
 #include "sweep/sweeper.h"
 
 typedef struct {
     const Settings *settings;
     Store *store;
+    Batcher *batcher;
     Pool *pool;
     Pool *urgent_pool;
     Sweeper *sweeper;

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 #define MIB (INT64_C(1) << 20)
 #define GIB (INT64_C(1) << 30)

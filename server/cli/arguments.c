@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* What getopt_long returns. */
 enum { OPERAND = 1, MISSING_VALUE = ':', SHORT_HELP = 'h', FIRST_FLAG = 256 };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 static const Command *const commands[] = {&command_serve,
                                           &command_estimate,

@@ -1,6 +1,6 @@
 #include "cli/local.h"
 #include "cli/summary.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 typedef struct {
     bool as_json;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* Keeps an endless stream, such as a device named by mistake, from taking all memory. */
 #define MAX_INPUT_BYTES ((size_t)1 << 30)

@@ -2,7 +2,7 @@
 
 #include "cli/local.h"
 #include "cli/table.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 typedef struct {
     bool as_json;

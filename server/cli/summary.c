@@ -1,7 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/table.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 static const struct {
     const char *label, *used, *budget, *fits;

@@ -6,7 +6,7 @@
 #include "cli/local.h"
 #include "cli/sweep_output.h"
 #include "settings.h"
-#include "support/terminal.h"
+#include "support/log.h"
 #include "sweep/sweeper.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/sweep_csv.h"
 #include "cli/table.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 enum { BAR_COLUMNS = 40, MOST_ERRORS_LOGGED = 10, MOST_AXIS_COLUMNS = 12 };
 

@@ -3,7 +3,7 @@
 #ifndef QORD_HTTP_CACHE_H
 #define QORD_HTTP_CACHE_H
 
-#include <nettle/sha2.h>
+#include <nettle/poly1305.h>
 
 #include "http/reply.h"
 
@@ -13,7 +13,7 @@ enum { CACHE_ENTRY_OVERHEAD_BYTES = 256 };
 enum { CACHE_LARGEST_SHARE = 4 };
 
 typedef struct {
-    uint8_t bytes[SHA256_DIGEST_SIZE];
+    uint8_t bytes[POLY1305_AES_DIGEST_SIZE];
 } CacheKey;
 
 /* For tsearch. Each argument is a key, or a struct that starts with one. */

@@ -21,6 +21,7 @@ struct Dispatcher {
 typedef struct {
     CacheKey key; /* first, for cache_key_compare */
     Dispatcher *dispatcher;
+    Pool *pool;
     /* The ticket that started it. Its request is safe to borrow: libmicrohttpd leaves a suspended
      * connection alone, even when the client has gone. */
     const Ticket *first;
@@ -31,31 +32,65 @@ typedef struct {
 
 /* A large body's JSON is millions of small blocks, which glibc would keep for this thread for good.
  */
-static void give_memory_back(const Request *request) {
+static void give_memory_back(size_t body_bytes) {
 #ifdef __GLIBC__
     enum { LARGE_BODY_BYTES = 1 << 20 };
-    if (request->body.length >= LARGE_BODY_BYTES)
+    if (body_bytes >= LARGE_BODY_BYTES)
         malloc_trim(0);
 #else
-    (void)request;
+    (void)body_bytes;
 #endif
 }
 
-static void run_flight(void *context, const atomic_bool *cancel) {
+static void finish_flight(void *context);
+
+static void note_storing(Flight *flight, bool is_stored) {
+    if (is_stored)
+        return;
+    Reply unstored = *flight->reply;
+    unstored.origin = REPLY_UNSTORED;
+    const Reply *replacement = reply_new(unstored);
+    reply_release(flight->reply);
+    flight->reply = replacement;
+}
+
+static void end_batched_flight(void *context, bool is_stored) {
+    Flight *flight = context;
+    note_storing(flight, is_stored);
+    pool_end_task(flight->pool, (PoolTask){.finish = finish_flight, .context = flight});
+}
+
+/* While other jobs wait, the worker leaves the row to a batch and goes on to them. It then returns
+ * false, and the flight may be gone. */
+static bool store_row(Flight *flight, const StoredReport *row) {
+    const Services *services = flight->dispatcher->services;
+    if (pool_load(flight->pool).queued > 0 &&
+        batcher_add(services->batcher, row,
+                    (BatchClient){end_batched_flight, flight, flight->first->id}))
+        return false;
+    note_storing(flight, store_put_report(services->store, row));
+    return true;
+}
+
+static bool run_flight(void *context, const atomic_bool *cancel) {
     Flight *flight = context;
     const Services *services = flight->dispatcher->services;
     if (atomic_load(cancel)) {
         flight->reply = problem_stopping();
-        return;
+        return true;
     }
     QordLimits limits = settings_job_limits(services->settings);
     limits.cancel = cancel;
-    Call call = {&flight->first->request, services->store, qord_job_new(&limits), services};
+    StoredReport row = {0};
+    Call call = {&flight->first->request, services->store, qord_job_new(&limits), services, &row};
+    size_t body_bytes = call.request->body.length;
     log_set_request(flight->first->id);
     flight->reply = call.job ? flight->first->route->handle(&call) : &reply_out_of_memory;
+    bool has_ended = !row.kind || store_row(flight, &row);
     log_set_request(NULL);
     qord_job_free(call.job);
-    give_memory_back(call.request);
+    give_memory_back(body_bytes);
+    return has_ended;
 }
 
 static void note_use(const Dispatcher *dispatcher, const Reply *reply) {
@@ -99,18 +134,17 @@ static void finish_flight(void *context) {
 
 /* Otherwise returns NULL, with a refusal in the ticket. */
 static Flight *start_flight(Dispatcher *dispatcher, Ticket *ticket) {
+    const Services *services = dispatcher->services;
+    Pool *pool = ticket->route->is_urgent ? services->urgent_pool : services->pool;
     Flight *flight = malloc(sizeof *flight);
     if (flight)
-        *flight = (Flight){ticket->key, dispatcher, ticket, dispatcher->evicted_count};
+        *flight = (Flight){ticket->key, dispatcher, pool, ticket, dispatcher->evicted_count};
     if (!flight || !tsearch(flight, &dispatcher->flights, cache_key_compare)) {
         free(flight);
         ticket->reply = &reply_out_of_memory;
         return NULL;
     }
-    const Services *services = dispatcher->services;
-    PoolAdmission admission =
-        pool_submit(ticket->route->is_urgent ? services->urgent_pool : services->pool,
-                    (PoolTask){run_flight, finish_flight, flight});
+    PoolAdmission admission = pool_submit(pool, (PoolTask){run_flight, finish_flight, flight});
     if (admission == POOL_ACCEPTED)
         return flight;
     tdelete(flight, &dispatcher->flights, cache_key_compare);

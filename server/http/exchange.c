@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/random.h>
 
 #include "http/response.h"
 #include "support/clock.h"
+#include "support/log.h"
 
 /* Most clients read no reply until they have sent their whole body, so a refused one is read and
  * dropped, up to this far past the limit. */
@@ -25,7 +27,7 @@ struct Exchange {
     uint64_t declared_bytes, received_bytes;
     int64_t started_us;
     Buffer body;
-    struct sha256_ctx digest; /* fed piece by piece, so that a large body holds nobody up */
+    struct poly1305_aes_ctx digest; /* fed piece by piece, so that a large body holds nobody up */
 };
 
 static void drop_body(Exchange *exchange) {
@@ -112,24 +114,37 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
 
 /* With its NUL, which no field can hold, so that fields cannot run into each other. */
 static void digest_field(Exchange *exchange, const char *field) {
-    sha256_update(&exchange->digest, strlen(field) + 1, (const uint8_t *)field);
+    poly1305_aes_update(&exchange->digest, strlen(field) + 1, (const uint8_t *)field);
 }
 
 static void digest_head(Exchange *exchange) {
     const Ticket *ticket = &exchange->ticket;
     const Request *request = &ticket->request;
-    sha256_init(&exchange->digest);
+    exchange->digest = exchange->desk->blank_digest;
     digest_field(exchange, ticket->route->method);
     digest_field(exchange, ticket->route->pattern);
     digest_field(exchange, request->capture);
     if (ticket->route->is_live) /* no other request in flight has this address */
-        sha256_update(&exchange->digest, sizeof exchange, (const uint8_t *)&exchange);
-    sha256_update(&exchange->digest, sizeof request->parameter_count,
-                  (const uint8_t *)&request->parameter_count);
+        poly1305_aes_update(&exchange->digest, sizeof exchange, (const uint8_t *)&exchange);
+    poly1305_aes_update(&exchange->digest, sizeof request->parameter_count,
+                        (const uint8_t *)&request->parameter_count);
     for (size_t i = 0; i < request->parameter_count; i++) {
         digest_field(exchange, request->parameters[i].name);
         digest_field(exchange, request->parameters[i].value);
     }
+}
+
+/* SHA-256 would be a quarter of the work of a repeated request. Poly1305's key is random and no
+ * digest ever leaves the process, so no client can aim for a collision. */
+bool desk_choose_digest(Desk *desk) {
+    uint8_t key[POLY1305_AES_KEY_SIZE];
+    if (getentropy(key, sizeof key) != 0) {
+        log_error("cannot start: the system gave no random bytes");
+        return false;
+    }
+    poly1305_aes_set_key(&desk->blank_digest, key);
+    poly1305_aes_set_nonce(&desk->blank_digest, (uint8_t[POLY1305_AES_NONCE_SIZE]){0});
+    return true;
 }
 
 Exchange *exchange_new(Desk *desk, struct MHD_Connection *connection, const char *method,
@@ -195,7 +210,7 @@ enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t l
     check_room(exchange, length);
     if (exchange->ticket.reply || !exchange->takes_body)
         return MHD_YES;
-    sha256_update(&exchange->digest, length, (const uint8_t *)bytes);
+    poly1305_aes_update(&exchange->digest, length, (const uint8_t *)bytes);
     if (buffer_append(&exchange->body, bytes, length))
         exchange->desk->services.traffic->body_bytes += (int64_t)length;
     else
@@ -215,7 +230,7 @@ enum MHD_Result exchange_on_end(Exchange *exchange) {
             ticket->route->handle(&(Call){&ticket->request, .services = &exchange->desk->services});
         return send_reply(exchange);
     }
-    sha256_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
+    poly1305_aes_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
     return dispatcher_answer(exchange->desk->dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
 }
 

@@ -11,7 +11,11 @@ typedef struct {
     Access access;
     Journal journal;
     Dispatcher *dispatcher;
+    struct poly1305_aes_ctx blank_digest;
 } Desk;
+
+/* Before the first exchange. Logs why it fails. */
+bool desk_choose_digest(Desk *desk);
 
 typedef struct Exchange Exchange;
 

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* Returns the port's text, or NULL. */
 static const char *split_address(const char *address, char host[LISTENER_HOST_SIZE]) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "support/buffer.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 #define RETRY_AFTER_S "1"
 

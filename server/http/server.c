@@ -7,7 +7,7 @@
 #include "http/exchange.h"
 #include "http/listener.h"
 #include "support/clock.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* At a stop, how long the last bodies get to arrive, and the last replies to leave. */
 enum { FLUSH_MS = 2000 };
@@ -125,7 +125,7 @@ Server *server_start(const Settings *settings) {
     pthread_mutex_init(&server->lock, NULL);
     clock_init_condition(&server->is_quiet);
     Desk *desk = &server->desk;
-    if (listener_bind(&server->listener, settings->listen) &&
+    if (desk_choose_digest(desk) && listener_bind(&server->listener, settings->listen) &&
         access_init(&desk->access, settings, server->listener.is_loopback) &&
         services_open(&desk->services, settings) && listener_listen(&server->listener)) {
         log_as_json();

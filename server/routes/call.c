@@ -86,9 +86,8 @@ bool call_estimate(const Call *call, QordRequest *request, StoredReport *report)
 }
 
 const Reply *call_keep(const Call *call, const StoredReport *report) {
-    ReplyOrigin origin = store_put_report(call->store, report) ? REPLY_COMPUTED : REPLY_UNSTORED;
-    return call_reply_on(report->key->report_id,
-                         (Reply){MHD_HTTP_OK, MEDIA_JSON, report->body, origin});
+    *call->to_store = *report;
+    return call_reply_on(report->key->report_id, (Reply){MHD_HTTP_OK, MEDIA_JSON, report->body});
 }
 
 const Reply *call_no_report(const Call *call) {

@@ -23,7 +23,7 @@ bool call_start_report(const Call *call, const char *kind, const QordKey *key,
                        const QordRequest *request, StoredReport *report);
 /* Estimates the request, and fills in its whole row. */
 bool call_estimate(const Call *call, QordRequest *request, StoredReport *report);
-/* Stores the row, and replies with its body. */
+/* Replies with the row's body, and leaves the row to be stored first. */
 const Reply *call_keep(const Call *call, const StoredReport *report);
 
 const Reply *call_store_failure(void);

@@ -30,6 +30,7 @@ typedef struct {
     Store *store;
     QordJob *job;
     const Services *services;
+    StoredReport *to_store; /* a row that is put here is committed before the reply leaves */
 } Call;
 
 /* Returns a reference, never NULL. Unless the route is instant, a 200 is kept in memory and given

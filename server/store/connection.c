@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "store/sql.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 /* Only another process, such as the sqlite3 shell, can make a connection wait. */
 enum { BUSY_TIMEOUT_MS = 30000 };

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "support/terminal.h"
+#include "support/log.h"
 
 enum { APPLICATION_ID = 0x716f7264 /* "qord" */ };
 

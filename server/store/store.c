@@ -8,7 +8,7 @@
 
 #include "store/eviction.h"
 #include "store/migrate.h"
-#include "support/terminal.h"
+#include "support/log.h"
 
 static const char writer_setup[] = "PRAGMA synchronous = NORMAL;"
                                    "PRAGMA foreign_keys = ON;"

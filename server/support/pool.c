@@ -38,12 +38,13 @@ static bool take_task(Pool *pool, PoolTask *task) {
     return found;
 }
 
-static void release_place(Pool *pool) {
+void pool_end_task(Pool *pool, PoolTask task) {
     pthread_mutex_lock(&pool->lock);
     pool->running--;
     if (pool->queued + pool->running == 0)
         pthread_cond_signal(&pool->is_idle);
     pthread_mutex_unlock(&pool->lock);
+    task.finish(task.context);
 }
 
 static void *work(void *argument) {
@@ -52,11 +53,9 @@ static void *work(void *argument) {
     if (pool->priority == POOL_IN_BACKGROUND)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
     PoolTask task;
-    while (take_task(pool, &task)) {
-        task.run(task.context, &pool->cancel);
-        release_place(pool);
-        task.finish(task.context);
-    }
+    while (take_task(pool, &task))
+        if (task.run(task.context, &pool->cancel))
+            pool_end_task(pool, task);
     return NULL;
 }
 

@@ -9,10 +9,11 @@
 
 typedef struct Pool Pool;
 
-/* Both functions are called once, on a worker. */
+/* Both functions are called once. */
 typedef struct {
-    /* Should give up soon after `cancel` is raised, which it may be from the start. */
-    void (*run)(void *context, const atomic_bool *cancel);
+    /* Should give up soon after `cancel` is raised, which it may be from the start. Returns false
+     * for a task that another thread ends: it frees the worker, but keeps its place. */
+    bool (*run)(void *context, const atomic_bool *cancel);
     /* Called once the task has given up its place, so that a client who is told here and asks again
      * at once is not turned away by its own last task. */
     void (*finish)(void *context);
@@ -28,6 +29,9 @@ typedef enum { POOL_IN_FOREGROUND, POOL_IN_BACKGROUND } PoolPriority;
 Pool *pool_new(size_t workers, size_t queue_length, PoolPriority priority);
 /* Never waits. From any thread. */
 PoolAdmission pool_submit(Pool *pool, PoolTask task);
+/* Ends a task whose `run` returns false, even before it has. */
+void pool_end_task(Pool *pool, PoolTask task);
+
 typedef struct {
     size_t running, queued;
     bool is_full;
@@ -35,7 +39,7 @@ typedef struct {
 
 PoolLoad pool_load(Pool *pool);
 /* Refuses new tasks, gives the accepted ones `grace_ms`, raises their cancel flag, and returns when
- * all have finished. */
+ * no worker has one. */
 void pool_stop(Pool *pool, int64_t grace_ms);
 /* Stops the pool, without grace, if that has not been done. */
 void pool_free(Pool *pool);

@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-#include "support/log.h"
-
 /* Writes `text` on one line as valid UTF-8: control characters, marks that reorder text and stray
  * bytes are spelt as escapes. Returns the columns taken. With a NULL stream it only measures. */
 int terminal_write(FILE *stream, const char *text);

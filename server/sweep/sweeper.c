@@ -126,7 +126,7 @@ static void unlock_or_free(Run *run) {
         free_run(run);
 }
 
-static void run_batch(void *context, const atomic_bool *stopping) {
+static bool run_batch(void *context, const atomic_bool *stopping) {
     (void)stopping; /* sweeper_stop has cancelled every run by then */
     Batch *batch = context;
     Run *run = batch->run;
@@ -137,6 +137,7 @@ static void run_batch(void *context, const atomic_bool *stopping) {
     if (batch->job)
         batch->result = qord_sweep_run(batch->job, run->sweep, batch->first, batch->count, &limits);
     batch->took_ms = clock_now_ms() - started_ms;
+    return true;
 }
 
 static void finish_batch(void *context);
