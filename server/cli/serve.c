@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,6 +35,9 @@ static int run(Arguments *arguments) {
     /* A closed log or a file at its size limit is a failed write, not the end of the daemon. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+    /* Otherwise each of SQLite's allocations takes one lock that all threads share. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     Server *server = server_start(&settings);
     if (!server)

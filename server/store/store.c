@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "store/checkpoint.h"
 #include "store/eviction.h"
 #include "store/migrate.h"
 #include "support/log.h"
@@ -15,9 +16,8 @@ static const char writer_setup[] = "PRAGMA synchronous = NORMAL;"
                                    "PRAGMA secure_delete = OFF;"
                                    /* A trigger's undo log must not need a folder to write in. */
                                    "PRAGMA temp_store = MEMORY;"
-                                   /* Each checkpoint waits for the disk twice. */
-                                   "PRAGMA wal_autocheckpoint = 4000;"
-                                   "PRAGMA journal_size_limit = 16777216";
+                                   "PRAGMA cache_size = -8192;"
+                                   "PRAGMA journal_size_limit = 41943040";
 
 typedef struct Reader {
     Connection *connection;
@@ -28,6 +28,7 @@ struct Store {
     const char *path; /* the writer's own, absolute */
     int claim;        /* holds the lock that keeps other daemons out */
     Eviction *eviction;
+    Checkpointer *checkpointer;
     atomic_bool is_failing;
     _Atomic int64_t failed_write_count;
 
@@ -72,7 +73,10 @@ static bool prepare_file(Store *store, const char *path) {
     if (!migrate(db, path, migration_files))
         return false;
     sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
-    return configure(store, writer_setup);
+    if (!configure(store, writer_setup))
+        return false;
+    store->checkpointer = checkpointer_new(store->writer, store->claim);
+    return store->checkpointer != NULL;
 }
 
 Store *store_open(const char *path) {
@@ -117,6 +121,7 @@ void store_close(Store *store) {
         connection_close(reader->connection);
         free(reader);
     }
+    checkpointer_free(store->checkpointer);
     eviction_free(store->eviction, store->writer);
     connection_close(store->writer);
     /* Only now: closing any descriptor of a file drops all of this process's POSIX locks on it. */

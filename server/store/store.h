@@ -1,6 +1,6 @@
 /* The SQLite file. The other headers of this folder each keep one kind of record in it.
  *
- * Any thread may call in. Writes take turns on one connection, which also checkpoints, and return
+ * Any thread may call in. Writes take turns on one connection, and return
  * after their commit. Reads run beside them on read-only connections. Failures are logged. */
 #ifndef QORD_STORE_STORE_H
 #define QORD_STORE_STORE_H

@@ -44,7 +44,8 @@ void pool_end_task(Pool *pool, PoolTask task) {
     if (pool->queued + pool->running == 0)
         pthread_cond_signal(&pool->is_idle);
     pthread_mutex_unlock(&pool->lock);
-    task.finish(task.context);
+    if (task.finish)
+        task.finish(task.context);
 }
 
 static void *work(void *argument) {

@@ -15,7 +15,7 @@ typedef struct {
      * for a task that another thread ends: it frees the worker, but keeps its place. */
     bool (*run)(void *context, const atomic_bool *cancel);
     /* Called once the task has given up its place, so that a client who is told here and asks again
-     * at once is not turned away by its own last task. */
+     * at once is not turned away by its own last task. May be NULL. */
     void (*finish)(void *context);
     void *context;
 } PoolTask;
