@@ -8,16 +8,23 @@ static inline void append(JsonText *out, const char *text) {
     text_append(&out->text, text, strlen(text));
 }
 
+/* Makes room once, since keys are most of a report. */
 static void start_value(JsonText *out, const char *key) {
-    size_t space = out->flags & JSON_COMPACT ? 0 : 1;
+    Text *text = &out->text;
+    size_t space = out->flags & JSON_COMPACT ? 0 : 1, key_length = key ? strlen(key) : 0;
+    size_t most = key_length + sizeof ", \"\": ";
+    if (most >= text->capacity - text->length && !text_reserve(text, most))
+        return;
+    char *end = text->bytes + text->length;
     if (out->follows_value)
-        text_append(&out->text, ", ", 1 + space);
-    out->follows_value = true;
+        end = (char *)memcpy(end, ", ", sizeof ", ") + 1 + space;
     if (key) {
-        append(out, "\"");
-        append(out, key);
-        text_append(&out->text, "\": ", 2 + space);
+        *end++ = '"';
+        end = (char *)memcpy(end, key, key_length + 1) + key_length;
+        end = (char *)memcpy(end, "\": ", sizeof "\": ") + 2 + space;
     }
+    text->length = (size_t)(end - text->bytes);
+    out->follows_value = true;
 }
 
 void out_open(JsonText *out, const char *key, char bracket) {

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "http/server.h"
 #include "routes/route.h"
+#include "support/heap.h"
 #include "support/log.h"
 
 static void list_flags(Flags *flags) {
@@ -38,6 +39,7 @@ static int run(Arguments *arguments) {
 
     /* Otherwise each of SQLite's allocations takes one lock that all threads share. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    heap_keep_warm();
 
     Server *server = server_start(&settings);
     if (!server)

@@ -1,11 +1,11 @@
 #include "http/dispatcher.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "store/eviction.h"
+#include "support/heap.h"
 #include "support/log.h"
 
 struct Dispatcher {
@@ -30,17 +30,9 @@ typedef struct {
     const Reply *reply; /* the worker's */
 } Flight;
 
-/* A large body's JSON is millions of small blocks, which glibc would keep for this thread for good.
+/* Such a body's JSON is millions of small blocks, which glibc would keep for its thread for good.
  */
-static void give_memory_back(size_t body_bytes) {
-#ifdef __GLIBC__
-    enum { LARGE_BODY_BYTES = 1 << 20 };
-    if (body_bytes >= LARGE_BODY_BYTES)
-        malloc_trim(0);
-#else
-    (void)body_bytes;
-#endif
-}
+enum { LARGE_BODY_BYTES = 1 << 20 };
 
 static void finish_flight(void *context);
 
@@ -60,12 +52,13 @@ static void end_batched_flight(void *context, bool is_stored) {
     pool_end_task(flight->pool, (PoolTask){.finish = finish_flight, .context = flight});
 }
 
-/* While other jobs wait, the worker leaves the row to a batch and goes on to them. It then returns
- * false, and the flight may be gone. */
+/* Among other jobs, the worker leaves the row to a batch and goes on. It then returns false, and
+ * the flight may be gone. */
 static bool store_row(Flight *flight, const StoredReport *row) {
     const Services *services = flight->dispatcher->services;
-    if (pool_load(flight->pool).queued > 0 &&
-        batcher_add(services->batcher, row,
+    PoolLoad load = pool_load(flight->pool);
+    if (load.running + load.queued > 1 &&
+        batcher_add(services->batcher, row, load.queued > 0,
                     (BatchClient){end_batched_flight, flight, flight->first->id}))
         return false;
     note_storing(flight, store_put_report(services->store, row));
@@ -83,13 +76,14 @@ static bool run_flight(void *context, const atomic_bool *cancel) {
     limits.cancel = cancel;
     StoredReport row = {0};
     Call call = {&flight->first->request, services->store, qord_job_new(&limits), services, &row};
-    size_t body_bytes = call.request->body.length;
+    bool is_large = call.request->body.length >= LARGE_BODY_BYTES;
     log_set_request(flight->first->id);
     flight->reply = call.job ? flight->first->route->handle(&call) : &reply_out_of_memory;
     bool has_ended = !row.kind || store_row(flight, &row);
     log_set_request(NULL);
     qord_job_free(call.job);
-    give_memory_back(body_bytes);
+    if (is_large)
+        heap_give_back();
     return has_ended;
 }
 

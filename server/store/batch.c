@@ -7,7 +7,7 @@
 #include "support/clock.h"
 #include "support/log.h"
 
-enum { GATHER_MS = 4, LARGEST_REPORT_BYTES = 128 * 1024 };
+enum { GATHER_MS = 6, LARGEST_REPORT_BYTES = 128 * 1024 };
 
 typedef struct Entry {
     StoredReport report;
@@ -26,7 +26,7 @@ struct Batcher {
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t has_news;
     Batch gathered;
-    bool is_stopping;
+    bool expects_more, is_stopping;
 };
 
 static void move_text(QordText *text, char **room) {
@@ -52,13 +52,15 @@ static Entry *copy_report(const StoredReport *report) {
     return entry;
 }
 
-bool batcher_add(Batcher *batcher, const StoredReport *report, BatchClient client) {
+bool batcher_add(Batcher *batcher, const StoredReport *report, bool expects_more,
+                 BatchClient client) {
     Entry *entry = copy_report(report);
     if (!entry)
         return false;
     entry->client = client;
     pthread_mutex_lock(&batcher->lock);
-    if (STAILQ_EMPTY(&batcher->gathered))
+    batcher->expects_more = expects_more;
+    if (STAILQ_EMPTY(&batcher->gathered) || !expects_more)
         pthread_cond_signal(&batcher->has_news);
     STAILQ_INSERT_TAIL(&batcher->gathered, entry, in_batch);
     pthread_mutex_unlock(&batcher->lock);
@@ -71,7 +73,7 @@ static bool gather(Batcher *batcher, Batch *batch) {
     while (STAILQ_EMPTY(&batcher->gathered) && !batcher->is_stopping)
         pthread_cond_wait(&batcher->has_news, &batcher->lock);
     int64_t deadline_ms = clock_now_ms() + GATHER_MS;
-    for (bool in_time = true; in_time && !batcher->is_stopping;)
+    for (bool in_time = true; in_time && batcher->expects_more && !batcher->is_stopping;)
         in_time = clock_wait_until(&batcher->has_news, &batcher->lock, deadline_ms);
     STAILQ_INIT(batch);
     STAILQ_CONCAT(batch, &batcher->gathered);

@@ -16,8 +16,10 @@ typedef struct {
 
 /* NULL when memory or threads run out. */
 Batcher *batcher_new(Store *store);
-/* Copies the report, and never waits. False for one that the caller must store itself. */
-bool batcher_add(Batcher *batcher, const StoredReport *report, BatchClient client);
+/* Copies the report, and never waits. False for one that the caller must store itself. While the
+ * last caller `expects_more`, the commit is put off for a few milliseconds. */
+bool batcher_add(Batcher *batcher, const StoredReport *report, bool expects_more,
+                 BatchClient client);
 /* Commits what is left. Nothing may be added from then on. */
 void batcher_free(Batcher *batcher);
 

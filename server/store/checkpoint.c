@@ -7,7 +7,7 @@
 #include "support/log.h"
 #include "support/pool.h"
 
-enum { STEP_PAGES = 1000, MOST_PAGES = 8000 };
+enum { STEP_PAGES = 1500, MOST_PAGES = 8000 };
 
 struct Checkpointer {
     sqlite3 *writer;

@@ -1,19 +1,22 @@
 /* Times the requests in the files that it is given. For each it prints its name, the microseconds
  * of the plan alone, those from the request's bytes to the report's, and the arena's peak bytes. */
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/job.h"
+#include "support/heap.h"
 
-/* The files take turns, so that a busy spell of the machine slows them all alike. */
+/* The files take turns of one length, so that a busy spell of the machine slows them all alike.
+ * Figures are means: the best run would favour short jobs, which can fit between two such spells.
+ */
 enum { ROUNDS = 8 };
-#define LEAST_TURN_US 4e4
+#define LEAST_TURN_US 2e5
 
 typedef struct {
     double plan_us, whole_us;
     size_t peak_bytes;
+    int runs; /* that the times are the sum of */
 } Cost;
 
 static double processor_us(void) {
@@ -40,10 +43,10 @@ static Cost run_once(const char *path, const QordSource *source) {
         give_up(path, qord_job_error(job)->detail);
     size_t peak_bytes = job->arena.peak_bytes;
     qord_job_free(job);
-    return (Cost){planned - read, processor_us() - start, peak_bytes};
+    return (Cost){planned - read, processor_us() - start, peak_bytes, 1};
 }
 
-static void take_turn(const char *path, Cost *least) {
+static void take_turn(const char *path, Cost *sum) {
     FILE *file = fopen(path, "r");
     char *body = NULL;
     /* JSON has no NUL, so this reads it all. */
@@ -53,14 +56,14 @@ static void take_turn(const char *path, Cost *least) {
     fclose(file);
     for (double start = processor_us(); processor_us() - start < LEAST_TURN_US;) {
         Cost cost = run_once(path, &(QordSource){body, (size_t)length});
-        *least = least->peak_bytes ? (Cost){fmin(least->plan_us, cost.plan_us),
-                                            fmin(least->whole_us, cost.whole_us), cost.peak_bytes}
-                                   : cost;
+        *sum = (Cost){sum->plan_us + cost.plan_us, sum->whole_us + cost.whole_us, cost.peak_bytes,
+                      sum->runs + cost.runs};
     }
     free(body);
 }
 
 int main(int count, char **paths) {
+    heap_keep_warm(); /* as the daemon does */
     Cost *costs = calloc((size_t)count, sizeof *costs);
     if (!costs)
         give_up(paths[0], "out of memory");
@@ -68,8 +71,8 @@ int main(int count, char **paths) {
         for (int i = 1; i < count; i++)
             take_turn(paths[i], &costs[i]);
     for (int i = 1; i < count; i++)
-        printf("%s\t%.1f\t%.1f\t%zu\n", paths[i], costs[i].plan_us, costs[i].whole_us,
-               costs[i].peak_bytes);
+        printf("%s\t%.1f\t%.1f\t%zu\n", paths[i], costs[i].plan_us / costs[i].runs,
+               costs[i].whole_us / costs[i].runs, costs[i].peak_bytes);
     free(costs);
     return EXIT_SUCCESS;
 }

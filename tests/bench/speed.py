@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,7 @@ from harness import QORD, Daemon, encode, run_qord  # noqa: E402
 
 BUILD = Path(QORD).parent
 SHAPE = json.loads((planner.ROOT / "examples" / "jet_tagger_shape.json").read_bytes())
-ROUNDS, SECONDS = 3, 3
+ROUNDS, SECONDS = 9, 2
 MIXED_REQUESTS = 1_000_000
 tags = itertools.count()
 
@@ -68,6 +67,14 @@ def sweep_rate(daemon, clocks=50):
     return summary["points"] / seconds
 
 
+def paired(measure, baseline):
+    """The two take turns. Gives the median ratio with its range, and the pair behind it."""
+    pairs = sorted(((measure(), baseline()) for _ in range(ROUNDS)),
+                   key=lambda pair: pair[0] / pair[1])
+    least, median, most = (pairs[i][0] / pairs[i][1] for i in (0, ROUNDS // 2, -1))
+    return f"{median:.3g} ({least:.2g} to {most:.2g})", *pairs[ROUNDS // 2]
+
+
 def rates():
     work = [("A repeated request", 0.7, lambda daemon: wrk(daemon.address[1], "repeated")["rate"]),
             ("A new graph each time", 0.05, lambda daemon: wrk(daemon.address[1], "new")["rate"]),
@@ -76,19 +83,16 @@ def rates():
                           stdout=subprocess.PIPE) as bare, daemon_with() as daemon:
         bare_port = int(bare.stdout.readline())
         for name, least, measure in work:
-            pairs = [(measure(daemon), wrk(bare_port, "repeated")["rate"]) for _ in range(ROUNDS)]
-            pairs.sort(key=lambda pair: pair[0] / pair[1])
-            own, floor = pairs[ROUNDS // 2]
-            row(f"{name}, against the bare server", f"{own / floor:.3f}", f"at least {least}",
+            ratio, own, floor = paired(lambda: measure(daemon),
+                                       lambda: wrk(bare_port, "repeated")["rate"])
+            row(f"{name}, against the bare server", ratio, f"at least {least}",
                 f"{own:,.0f} and {floor:,.0f} a second")
 
 
 def workers():
     with daemon_with("--workers", 1) as one, daemon_with("--workers", 2) as two:
-        pairs = sorted(((sweep_rate(two), sweep_rate(one)) for _ in range(ROUNDS)),
-                       key=lambda pair: pair[0] / pair[1])
-    fast, slow = pairs[ROUNDS // 2]
-    row("A sweep on two workers, against one", f"{fast / slow:.2f}", "at least 1.7",
+        ratio, fast, slow = paired(lambda: sweep_rate(two), lambda: sweep_rate(one))
+    row("A sweep on two workers, against one", ratio, "at least 1.7",
         f"{fast:,.0f} and {slow:,.0f} points a second")
 
 
@@ -110,16 +114,18 @@ def sweeping(daemon):
 
 
 def latency():
-    idle, busy = [], []
+    def idle_p99():
+        daemon.wait_for_metric("qord_sweeps_running", 0)
+        return wrk(daemon.address[1], "new", 1)["p99_us"]
+
+    def busy_p99():
+        with sweeping(daemon):
+            return wrk(daemon.address[1], "new", 1)["p99_us"]
+
     with daemon_with() as daemon:
-        for _ in range(ROUNDS):
-            idle.append(wrk(daemon.address[1], "new", 1)["p99_us"])
-            with sweeping(daemon):
-                busy.append(wrk(daemon.address[1], "new", 1)["p99_us"])
-            daemon.wait_for_metric("qord_sweeps_running", 0)
-    calm, loaded = statistics.median(idle), statistics.median(busy)
-    row("The p99 of new estimates during a sweep, against idle", f"{loaded / calm:.1f}",
-        "at most 10", f"{loaded / 1000:.2f} and {calm / 1000:.2f} ms")
+        ratio, busy, idle = paired(busy_p99, idle_p99)
+    row("The p99 of new estimates during a sweep, against idle", ratio, "at most 10",
+        f"{busy / 1000:.2f} and {idle / 1000:.2f} ms")
 
 
 def growth():
