@@ -7,7 +7,7 @@
 #include "support/log.h"
 #include "support/pool.h"
 
-enum { STEP_PAGES = 1500, MOST_PAGES = 8000 };
+enum { MOST_PAGES = 8000 };
 
 struct Checkpointer {
     sqlite3 *writer;
@@ -27,14 +27,15 @@ static bool copy_log(void *context, const atomic_bool *cancel) {
 }
 
 /* The log starts again only after a checkpoint that no commit overtook. Under steady load that
- * has to be the writer's own, which by then has little left to copy. */
+ * has to be the writer's own. Each step before it goes half the way, so that it has little to do.
+ */
 static int after_commit(void *context, sqlite3 *writer, const char *name, int pages) {
     Checkpointer *checkpointer = context;
     if (pages < checkpointer->pages_at_last_step)
         checkpointer->pages_at_last_step = 0;
     if (pages >= MOST_PAGES)
         sqlite3_wal_checkpoint(writer, name);
-    else if (pages >= checkpointer->pages_at_last_step + STEP_PAGES &&
+    else if (pages >= (checkpointer->pages_at_last_step + MOST_PAGES) / 2 &&
              pool_submit(checkpointer->pool, (PoolTask){copy_log, .context = checkpointer}) ==
                  POOL_ACCEPTED)
         checkpointer->pages_at_last_step = pages;

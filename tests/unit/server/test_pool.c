@@ -30,30 +30,31 @@ static int free_tally(void **state) {
            sem_destroy(&tally->finished);
 }
 
-static void count(void *context, const atomic_bool *cancel) {
+static bool count(void *context, const atomic_bool *cancel) {
     Tally *tally = context;
     tally->run_count++;
     tally->cancelled_count += atomic_load(cancel);
+    return true;
 }
 
-static void hold(void *context, const atomic_bool *cancel) {
+static bool hold(void *context, const atomic_bool *cancel) {
     Tally *tally = context;
     sem_post(&tally->started);
     sem_wait(&tally->may_end);
-    count(context, cancel);
+    return count(context, cancel);
 }
 
-static void hold_until_cancelled(void *context, const atomic_bool *cancel) {
+static bool hold_until_cancelled(void *context, const atomic_bool *cancel) {
     while (!atomic_load(cancel))
         sched_yield();
-    count(context, cancel);
+    return count(context, cancel);
 }
 
 static void announce(void *context) {
     sem_post(&((Tally *)context)->finished);
 }
 
-static PoolAdmission submit(Tally *tally, void (*run)(void *, const atomic_bool *)) {
+static PoolAdmission submit(Tally *tally, bool (*run)(void *, const atomic_bool *)) {
     return pool_submit(tally->pool, (PoolTask){run, announce, tally});
 }
 
@@ -84,10 +85,11 @@ typedef struct {
     int position;
 } Turn;
 
-static void take_turn(void *context, const atomic_bool *cancel) {
+static bool take_turn(void *context, const atomic_bool *cancel) {
     (void)cancel;
     Turn *turn = context;
     turn->position = turn->tally->run_count++;
+    return true;
 }
 
 static void end_turn(void *context) {
@@ -126,6 +128,28 @@ static void frees_a_place_before_it_announces_the_result(void **state) {
     assert_int_equal(tally->resubmission, POOL_ACCEPTED);
 }
 
+static bool hand_over(void *context, const atomic_bool *cancel) {
+    (void)cancel;
+    sem_post(&((Tally *)context)->started);
+    return false;
+}
+
+static void a_task_that_is_handed_over_frees_its_worker_but_not_its_place(void **state) {
+    Tally *tally = *state;
+    tally->pool = pool_new(1, 1, POOL_IN_FOREGROUND);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(submit(tally, hand_over), POOL_ACCEPTED);
+        sem_wait(&tally->started);
+    }
+    assert_int_equal(submit(tally, count), POOL_FULL);
+    assert_int_equal(sem_trywait(&tally->finished), -1);
+    for (int i = 0; i < 2; i++) {
+        pool_end_task(tally->pool, (PoolTask){hand_over, announce, tally});
+        assert_int_equal(sem_trywait(&tally->finished), 0);
+    }
+    assert_int_equal(submit(tally, count), POOL_ACCEPTED);
+}
+
 static void a_stop_lets_accepted_tasks_finish_and_refuses_more(void **state) {
     Tally *tally = *state;
     tally->pool = pool_new(2, 1000, POOL_IN_FOREGROUND);
@@ -157,6 +181,7 @@ int main(void) {
         POOL_TEST(holds_its_workers_and_queue_and_no_more),
         POOL_TEST(runs_tasks_in_order_as_the_ring_wraps),
         POOL_TEST(frees_a_place_before_it_announces_the_result),
+        POOL_TEST(a_task_that_is_handed_over_frees_its_worker_but_not_its_place),
         POOL_TEST(a_stop_lets_accepted_tasks_finish_and_refuses_more),
         POOL_TEST(a_stop_cancels_what_outlasts_the_grace),
     };

@@ -2,10 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/batch.h"
 #include "store/migrate.h"
-#include "store/reports.h"
 #include "testing.h"
 
 #define TEXT(literal) ((QordText){(literal), sizeof(literal) - 1})
@@ -190,6 +191,87 @@ static void each_thread_reads_what_it_wrote(void **state) {
     assert_int_equal(read_back_count, THREADS * REPORTS_EACH);
 }
 
+typedef struct {
+    Store *store;
+    char id[QORD_REPORT_ID_CHARS];
+    int call_count;
+    bool is_stored, was_readable;
+} Outcome;
+
+static void note_outcome(void *context, bool is_stored) {
+    Outcome *outcome = context;
+    outcome->call_count++;
+    outcome->is_stored = is_stored;
+    outcome->was_readable = holds(outcome->store, STORE_REPORT, outcome->id, outcome->id);
+}
+
+/* The report's key and body are gone on return. */
+static bool add(Batcher *batcher, Outcome *outcome, const char *hash, QordText graph) {
+    char name[] = AWKWARD_NAME;
+    QordKey key = {.sku = "ZU3EG", .settings_hash = "s", .graph_name = name};
+    snprintf(key.report_id, sizeof key.report_id, "%s", outcome->id);
+    snprintf(key.graph_hash, sizeof key.graph_hash, "%s", hash);
+    QordText body = {key.report_id, strlen(key.report_id)};
+    return batcher_add(batcher,
+                       &(StoredReport){"estimate", &key, "v1", graph, body, TEXT("replay")}, true,
+                       (BatchClient){note_outcome, outcome});
+}
+
+static void a_batch_tells_of_each_report_after_its_commit(void **state) {
+    enum { REPORTS = 20, WITHOUT_GRAPH = 7 };
+    Store *store = reopen(*state);
+    Batcher *batcher = batcher_new(store);
+    Outcome outcomes[REPORTS];
+    for (int i = 0; i < REPORTS; i++) {
+        outcomes[i] = (Outcome){store};
+        snprintf(outcomes[i].id, sizeof outcomes[i].id, "r%d", i);
+        assert_true(i == WITHOUT_GRAPH ? add(batcher, &outcomes[i], "absent", (QordText){0})
+                                       : add(batcher, &outcomes[i], "g", TEXT("graph")));
+    }
+    batcher_free(batcher);
+    for (int i = 0; i < REPORTS; i++) {
+        assert_int_equal(outcomes[i].call_count, 1);
+        assert_int_equal(outcomes[i].is_stored, i != WITHOUT_GRAPH);
+        assert_int_equal(outcomes[i].was_readable, i != WITHOUT_GRAPH);
+    }
+    assert_query(*state, "SELECT DISTINCT graph_name || CAST(replay AS TEXT) FROM reports",
+                 AWKWARD_NAME "replay");
+}
+
+static void a_large_report_is_not_copied_into_a_batch(void **state) {
+    static const char graph[1 << 20];
+    Outcome outcome = {reopen(*state), "r"};
+    Batcher *batcher = batcher_new(outcome.store);
+    bool is_added = add(batcher, &outcome, "g", TEXT(graph));
+    batcher_free(batcher);
+    assert_false(is_added);
+    assert_int_equal(outcome.call_count, 0);
+}
+
+static off_t size_of(const char *path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_size;
+}
+
+static void the_log_is_copied_and_used_again(void **state) {
+    enum { MIB = 1 << 20, MOST_REPORTS = 400 };
+    static char body[MIB];
+    memset(body, 'x', sizeof body - 1);
+    Fixture *fixture = *state;
+    Store *store = reopen(fixture);
+    char id[QORD_REPORT_ID_CHARS], log[sizeof fixture->path + sizeof "-wal"];
+    snprintf(log, sizeof log, "%s-wal", fixture->path);
+    /* Until some of the reports are in the file alone. */
+    int count = 0;
+    while (count < MOST_REPORTS && size_of(log) >= (off_t)(count - 2) * MIB) {
+        snprintf(id, sizeof id, "r%d", count++);
+        assert_true(put(store, id, TEXT("graph"), body));
+    }
+    assert_true(count < MOST_REPORTS);
+    assert_true(holds(store, STORE_REPORT, "r0", body));
+}
+
 #define STORE_TEST(test) cmocka_unit_test_setup_teardown(test, make_fixture, free_fixture)
 
 int main(void) {
@@ -203,6 +285,9 @@ int main(void) {
         STORE_TEST(leaves_another_programs_database_alone),
         STORE_TEST(applies_only_missing_migrations_each_all_or_nothing),
         STORE_TEST(each_thread_reads_what_it_wrote),
+        STORE_TEST(a_batch_tells_of_each_report_after_its_commit),
+        STORE_TEST(a_large_report_is_not_copied_into_a_batch),
+        STORE_TEST(the_log_is_copied_and_used_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
