@@ -439,7 +439,7 @@ paths:
           content:
             application/json:
               schema: {$ref: schema/estimate-request.json}
-        '401': {$ref: '#/components/responses/Unauthorized'}
+        '401': {$ref: '#/components/responses/NoToken'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '422': {$ref: '#/components/responses/Invalid'}

@@ -2,7 +2,7 @@
 # Fuzzes each reader, and stops at the first fault. See docs/fuzzing.md.
 #
 # Usage: tests/fuzz/run.sh SECONDS|quick [TARGET...]
-# QORD_BUILD names a sanitized build with QORD_FUZZ on (default: build-fuzz).
+# QORD_BUILD names a sanitized build with QORD_FUZZ on. Without it, Clang makes one in build-fuzz.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../../deploy/common.sh"
@@ -15,7 +15,14 @@ length=${1:?give the seconds for each target, or quick}
 shift
 (($# > 0)) || set -- "${!quick_runs[@]}"
 here=$root/tests/fuzz
-work=${QORD_BUILD:-$root/build-fuzz}/tests/fuzz
+build=${QORD_BUILD:-$root/build-fuzz}
+work=$build/tests/fuzz
+if [[ ! -v QORD_BUILD ]]; then
+    install_missing build tests fuzz
+    configure "$build" -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
+        -DQORD_FUZZ=ON -DQORD_SANITIZE=address,undefined,fuzzer-no-link
+    compile "$build" qord_fuzz
+fi
 
 corpus=$work/corpus
 if [[ $length == quick ]]; then
