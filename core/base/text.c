@@ -9,11 +9,12 @@ bool text_reserve(Text *text, size_t length) {
     if (job_failed(text->job))
         return false;
     size_t capacity = 2 * text->capacity + length + 1024;
-    char *bytes = job_alloc(text->job, 1, capacity);
+    char *bytes = job_alloc_raw(text->job, 1, capacity);
     if (!bytes)
         return false;
     if (text->length)
         memcpy(bytes, text->bytes, text->length);
+    bytes[text->length] = '\0';
     text->bytes = bytes;
     text->capacity = capacity;
     return true;

@@ -21,6 +21,7 @@ static inline void text_append(Text *text, const char *bytes, size_t length) {
         return;
     memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
+    text->bytes[text->length] = '\0';
 }
 
 PRINTF_LIKE(2) void text_print(Text *text, const char *format, ...);

@@ -23,6 +23,7 @@ static void start_value(JsonText *out, const char *key) {
         end = (char *)memcpy(end, key, key_length + 1) + key_length;
         end = (char *)memcpy(end, "\": ", sizeof "\": ") + 2 + space;
     }
+    *end = '\0';
     text->length = (size_t)(end - text->bytes);
     out->follows_value = true;
 }
