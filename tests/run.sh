@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the unit, API, hardware and deployment tests.
+# Installs what is missing, builds, and runs the unit, API, hardware, dashboard and deployment tests.
 #
 # Usage: tests/run.sh [CMAKE_OPTION...]     QORD_BUILD names the build folder (default: build).
 set -euo pipefail
@@ -18,10 +18,11 @@ ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 300 \
     --parallel "$(nproc)" || failed+=(unit)
 run_unittest tests/api || failed+=(api)
 run_unittest tests/hardware || failed+=(hardware)
+run_unittest tests/dashboard || failed+=(dashboard)
 run_unittest tests/deploy || failed+=(deploy)
 
 if ((${#failed[@]} > 0)); then
     echo "Failed: ${failed[*]}" >&2
     exit 1
 fi
-echo "The unit, API, hardware and deployment tests passed."
+echo "The unit, API, hardware, dashboard and deployment tests passed."

@@ -81,7 +81,8 @@ function scale({ title, isLogarithmic, labels }, values) {
       precision: 0,
       maxRotation: 0,
       autoSkipPadding: 12,
-      maxTicksLimit: isLogarithmic ? 30 : 7,
+      // Only without a limit does Chart.js go by the labels' widths.
+      maxTicksLimit: labels ? undefined : isLogarithmic ? 30 : 7,
     },
   };
 }

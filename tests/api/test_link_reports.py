@@ -27,7 +27,8 @@ class Reports(LinkTest):
         self.assertEqual(len(ids | {self.check(CONFIG + b"# more\n")["id"]}), 5)
 
     def test_without_the_added_lines_the_config_is_as_it_was_given(self):
-        for text in "[connectivity]\nnk=k:2\n\n[vivado]\n", "[connectivity]\nnk=k:2", "# none\n", "":
+        for text in ("[connectivity]\nnk=k:2\n\n[vivado]\n", "[connectivity]\nnk=k:2", "# none\n",
+                     ""):
             for given in text, text.replace("\n", "\r\n"), text.replace("\n", "\r"):
                 report = self.link(config=given, units=[{"name": "k_1", "kernel": "k"}])
                 lines, added = report["config"].splitlines(), report["added_lines"]

@@ -21,7 +21,8 @@ WIDE, NARROW = 1400, 380
 MARKUP = "<img src=x onerror=alert(1)>&amp;\"'"
 
 # Chromium's own pages and spare processes, which would take more time than the tests.
-SPARED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,RenderDocument"
+SPARED = ("WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,"
+          "RenderDocument")
 
 CELLS = """
     const table = document.querySelector(`table[aria-label="${CSS.escape(arguments[0])}"]`);
@@ -174,8 +175,8 @@ class PageTest(QordTest):
 
     def linked_report(self):
         """The daemon's own copy of the report that the workbench shows."""
-        address = self.driver.find_element(By.LINK_TEXT, "Link to this report").get_attribute("hash")
-        return self.daemon.get(address[1:]).json
+        link = self.driver.find_element(By.LINK_TEXT, "Link to this report")
+        return self.daemon.get(link.get_attribute("hash")[1:]).json
 
     def assert_fits_a_phone(self):
         self.resize(NARROW)

@@ -30,7 +30,8 @@ class Estimates(PageTest):
         self.assertEqual(self.texts(".heading .badge"), ["Fits"])
         self.assertIn("DSP2.2%8 / 360", self.texts(".meter"))
         self.assertEqual(self.texts(".tiles .value")[::3], ["256 cycles", NODE])
-        self.assertEqual(self.texts(".notes li"), [line.replace("`", "") for line in report["advice"]])
+        self.assertEqual(self.texts(".notes li"),
+                         [line.replace("`", "") for line in report["advice"]])
         self.assertEqual(self.rows("Folding"), [{
             "Node": NODE, "In × out": "64 × 32", "Parallelism": "8 × 1", "Fold": "8 × 32",
             "MACs": "2,048", "DSP": "8", "Cycles": "256", "Padding": "0%"}])

@@ -83,7 +83,8 @@ class Workbench(PageTest):
     def test_editing_a_report_starts_from_that_report(self):
         request = samples.layer(target={"sku": "PYNQ-Z2", "clock_mhz": 80, "budget": {"dsp": 9}})
         request["graph"]["nodes"] += [
-            {"id": "wide", "op": "constant", "type": "int64", "shape": [32], "raw": [2**53 + 1] * 32},
+            {"id": "wide", "op": "constant", "type": "int64", "shape": [32],
+             "raw": [2**53 + 1] * 32},
             {"id": "sum", "op": "add", "inputs": [NODE, "wide"], "type": "int64"},
             {"id": "z", "op": "output", "inputs": ["sum"]}]
         report = self.daemon.estimate(request, "?minimize=latency").json

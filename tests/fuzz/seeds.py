@@ -45,7 +45,8 @@ def graph():
                   for node in request["graph"]["nodes"] if node["op"] == "input"}
         yield request | ({}, {"inputs": frames}, {"samples": frames, "max_error": 0.1})[seed % 3]
     for axes in ({"target.budget.dsp": [4, 64], "options.minimize": ["lut", "dsp"]},
-                 {"target": ["U50", "ZU3EG"], "target.clock_mhz": {"from": 50, "to": 99, "step": 7}},
+                 {"target": ["U50", "ZU3EG"],
+                  "target.clock_mhz": {"from": 50, "to": 99, "step": 7}},
                  {"node.fc.fold.input_parallelism": [1, 2], "node.w.type": ["Q2.6"]}):
         yield {"request": designs.request(designs.residual()), "axes": axes, "keep": "all"}
     for request in designs.request(designs.residual()), random_kernels()[0]:

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "fixture.h"
 #include "journey.h"
@@ -251,11 +250,8 @@ static QordText body_of(Job *job, const Case *each) {
 
 static void memory_may_run_out_anywhere(void **state) {
     Job *job = arena.notebook = *state;
-    for (const Case *each = cases; each < cases + COUNT_OF(cases); each++) {
+    for (const Case *each = cases; each < cases + COUNT_OF(cases); each++)
         assert_string_equal(fail_in_turn(each, body_of(job, each), each->body).error.detail, "");
-        fprintf(stderr, "%d: %d of %ld %.2f\n", (int)(each - cases), arena.chosen.count,
-                (long)arena.count, (double)clock() * 1e-6);
-    }
     for (char **path = files; *path; path++) {
         QordText body = read_file(job, *path);
         for (const Case *each = cases; each < cases + COUNT_OF(cases); each++)

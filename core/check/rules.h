@@ -1,6 +1,6 @@
 /* What a check asks of a report, and how the report answers. */
-#ifndef QORD_CODEC_CHECK_RULES_H
-#define QORD_CODEC_CHECK_RULES_H
+#ifndef QORD_CHECK_RULES_H
+#define QORD_CHECK_RULES_H
 
 #include "codec/reader.h"
 

@@ -1,8 +1,8 @@
 /* A request's report, in the forms that a check needs. */
-#ifndef QORD_CODEC_CHECK_MEASURE_H
-#define QORD_CODEC_CHECK_MEASURE_H
+#ifndef QORD_CHECK_MEASURE_H
+#define QORD_CHECK_MEASURE_H
 
-#include "codec/check/rules.h"
+#include "check/rules.h"
 
 /* Takes the report from the source, or estimates it. The caller releases the result. */
 json_t *measure_request(Job *job, const QordSource *source, QordRequest *request,

@@ -1,4 +1,4 @@
-#include "codec/check/rules.h"
+#include "check/rules.h"
 
 #include <math.h>
 

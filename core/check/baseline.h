@@ -1,8 +1,8 @@
 /* The report that a check is compared with. */
-#ifndef QORD_CODEC_CHECK_BASELINE_H
-#define QORD_CODEC_CHECK_BASELINE_H
+#ifndef QORD_CHECK_BASELINE_H
+#define QORD_CHECK_BASELINE_H
 
-#include "codec/check/measure.h"
+#include "check/measure.h"
 
 /* Empty when zeroed. */
 typedef struct {

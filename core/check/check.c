@@ -1,5 +1,5 @@
 /* A body of POST /checks, and its verdict. */
-#include "codec/check/baseline.h"
+#include "check/baseline.h"
 #include "codec/codec.h"
 #include "codec/writer.h"
 

@@ -1,7 +1,7 @@
 /* A repository's qord.json: its designs, and their rules. */
 #include <string.h>
 
-#include "codec/check/rules.h"
+#include "check/rules.h"
 #include "codec/writer.h"
 
 enum { MOST_DESIGNS = 32 };

@@ -1,4 +1,4 @@
-#include "codec/check/measure.h"
+#include "check/measure.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "codec/check/measure.h"
+#include "check/measure.h"
 #include "codec/codec.h"
 #include "codec/parameters.h"
 #include "codec/writer.h"

@@ -1,4 +1,4 @@
-#include "codec/check/baseline.h"
+#include "check/baseline.h"
 
 #include <string.h>
 
