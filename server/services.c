@@ -35,7 +35,7 @@ bool services_open(Services *services, const Settings *settings) {
 void services_stop(Services *services) {
     int64_t grace_ms = services->settings->stop_grace_ms, deadline_ms = clock_now_ms() + grace_ms;
     pool_stop(services->urgent_pool, grace_ms);
-    pool_stop(services->pool, grace_ms);
+    pool_stop(services->pool, deadline_ms - clock_now_ms());
     batcher_free(services->batcher);
     services->batcher = NULL;
     sweeper_stop(services->sweeper, deadline_ms);

@@ -28,7 +28,9 @@ json_t *read_document(Job *job, const char *bytes, size_t length) {
     if (document)
         return document;
     bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;
-    job_fail(job, QORD_UNREADABLE, "not valid JSON: %s%s", error.text,
+    bool has_nul = json_error_code(&error) == json_error_null_character;
+    job_fail(job, QORD_UNREADABLE, "not valid JSON: %s%s",
+             has_nul ? "a string cannot hold \\u0000" : error.text,
              is_encoding ? "; save it as UTF-8" : "");
     job->error.line = max_int(error.line, 1);
     job->error.column = max_int(error.column, 1);

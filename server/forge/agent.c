@@ -52,8 +52,8 @@ static bool attempt(Agent *agent, const QueuedEvent *queued) {
         return store_defer_event(agent->store, number, queued->attempts, 0);
     if (result.outcome == REVIEW_LATER) {
         int64_t delay_ms = backoff_ms(agent, attempts);
-        log_error("%s: %s at %.12s: %s (attempt %" PRId64 " of %d)", event->forge,
-                  event->repository, event->commit, result.cause, attempts, MOST_ATTEMPTS);
+        log_error("%s: %s at %.12s: %s (attempt %" PRId64 ")", event->forge, event->repository,
+                  event->commit, result.cause, attempts);
         return store_defer_event(agent->store, number, attempts, date_ms() + delay_ms);
     }
     if (result.outcome == REVIEW_FAILED)

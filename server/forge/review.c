@@ -7,8 +7,8 @@
 #include "checks/check.h"
 #include "checks/failure.h"
 #include "forge/api.h"
-#include "routes/call.h"
 #include "store/checks.h"
+#include "store/source.h"
 #include "support/fields.h"
 
 enum {
@@ -103,7 +103,7 @@ static bool run_check(Review *review, const QordDesign *design, QordText file, c
     CheckOutcome outcome = CHECK_REFUSED;
     bool is_written = qord_write_check_body(job, &source, design, &body);
     if (is_written) {
-        source = call_source(&(Call){&(Request){.body = body.json}, store});
+        source = store_source(store, body.json);
         outcome = check_run(job, store, &source, id);
     }
     if (outcome == CHECK_REFUSED) {

@@ -14,6 +14,9 @@
  * dropped, up to this far past the limit. */
 #define DRAIN_BYTES (UINT64_C(256) << 20)
 
+/* Bodies that need no token have room of their own, so that they cannot crowd out the others. */
+enum { PUBLIC_SHARE = 4 };
+
 /* As nginx numbers a request whose client left before its reply. */
 enum { STATUS_CLIENT_LEFT = 499 };
 
@@ -30,8 +33,17 @@ struct Exchange {
     struct poly1305_aes_ctx digest; /* fed piece by piece, so that a large body holds nobody up */
 };
 
+static bool is_public(const Exchange *exchange) {
+    return exchange->ticket.route && exchange->ticket.route->is_public;
+}
+
+static int64_t *held_bytes(const Exchange *exchange) {
+    Traffic *traffic = exchange->desk->services.traffic;
+    return is_public(exchange) ? &traffic->public_body_bytes : &traffic->body_bytes;
+}
+
 static void drop_body(Exchange *exchange) {
-    exchange->desk->services.traffic->body_bytes -= (int64_t)exchange->body.length;
+    *held_bytes(exchange) -= (int64_t)exchange->body.length;
     buffer_free(&exchange->body);
 }
 
@@ -61,9 +73,11 @@ static void check_size(Exchange *exchange, uint64_t bytes) {
 
 /* A body that is alone is let in, or it would be told to try again for ever. */
 static void check_room(Exchange *exchange, uint64_t more_bytes) {
-    int64_t held = exchange->desk->services.traffic->body_bytes;
+    int64_t held = *held_bytes(exchange);
+    int64_t most =
+        exchange->settings->max_in_flight_bytes / (is_public(exchange) ? PUBLIC_SHARE : 1);
     if (!exchange->ticket.reply && more_bytes > 0 && held > (int64_t)exchange->body.length &&
-        (uint64_t)held + more_bytes > (uint64_t)exchange->settings->max_in_flight_bytes)
+        (uint64_t)held + more_bytes > (uint64_t)most)
         refuse(exchange, problem_busy("other requests' bodies fill --max-in-flight-bytes"));
 }
 
@@ -212,7 +226,7 @@ enum MHD_Result exchange_on_data(Exchange *exchange, const char *bytes, size_t l
         return MHD_YES;
     poly1305_aes_update(&exchange->digest, length, (const uint8_t *)bytes);
     if (buffer_append(&exchange->body, bytes, length))
-        exchange->desk->services.traffic->body_bytes += (int64_t)length;
+        *held_bytes(exchange) += (int64_t)length;
     else
         refuse(exchange, &reply_out_of_memory);
     return MHD_YES;

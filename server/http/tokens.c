@@ -47,6 +47,9 @@ static void cut_comment(char *line) {
 /* Returns what is wrong with the line, or NULL. */
 static const char *add_line(Tokens *tokens, char *line) {
     char *rest;
+    const char *end = line + strcspn(line, "\r");
+    if (end[strspn(end, " \t\r\n")])
+        return "the line ends in a carriage return alone: save the file with LF or CRLF";
     cut_comment(line);
     const char *word = strtok_r(line, SEPARATORS, &rest);
     if (!word)

@@ -4,32 +4,13 @@
 #include <string.h>
 
 #include "store/eviction.h"
-
-static QordStatus find(Store *store, StoreItem item, const char *key, char **json, size_t *length) {
-    Buffer found = {0};
-    QordStatus status = store_get(store, item, key, &found);
-    *json = found.bytes;
-    *length = found.length;
-    return status;
-}
-
-static QordStatus find_graph(void *store, const char *hash, char **json, size_t *length) {
-    return find(store, STORE_GRAPH, hash, json, length);
-}
-
-static QordStatus find_report(void *store, const char *id, char **json, size_t *length) {
-    return find(store, STORE_REPORT, id, json, length);
-}
+#include "store/source.h"
 
 QordSource call_source(const Call *call) {
-    const Request *request = call->request;
-    return (QordSource){.body = request->body.bytes,
-                        .body_length = request->body.length,
-                        .parameters = request->parameters,
-                        .parameter_count = request->parameter_count,
-                        .find_graph = find_graph,
-                        .find_graph_context = call->store,
-                        .find_report = find_report};
+    QordSource source = store_source(call->store, call->request->body);
+    source.parameters = call->request->parameters;
+    source.parameter_count = call->request->parameter_count;
+    return source;
 }
 
 const Reply *call_library(const Call *call,
@@ -69,9 +50,15 @@ const Reply *call_stored(const Call *call, StoreItem item, const char *key,
 bool call_start_report(const Call *call, const char *kind, const QordKey *key,
                        const QordRequest *request, StoredReport *report) {
     *report = (StoredReport){kind, key, qord_estimator_version()};
-    /* Spelling out the weights costs as much as reading them, so it is done once for a graph. */
-    return store_get(call->store, STORE_GRAPH_PRESENCE, key->graph_hash, NULL) == QORD_OK ||
-           qord_request_graph(call->job, request, &report->graph);
+    /* Spelling out the weights costs as much as reading them, so it is done once for a graph. The
+     * use keeps the stored one from being evicted while this job runs. */
+    Buffer holder = {0};
+    bool is_stored =
+        store_get(call->store, STORE_NEWEST_OF_GRAPH, key->graph_hash, &holder) == QORD_OK;
+    if (is_stored)
+        store_note_use(call->store, buffer_text(&holder).bytes);
+    buffer_free(&holder);
+    return is_stored || qord_request_graph(call->job, request, &report->graph);
 }
 
 bool call_estimate(const Call *call, QordRequest *request, StoredReport *report) {
@@ -95,7 +82,7 @@ const Reply *call_no_report(const Call *call) {
 }
 
 static QordEstimate *estimate_again(const Call *call, QordText replay, const Reply **problem) {
-    QordSource source = call_source(&(Call){&(Request){.body = replay}, call->store});
+    QordSource source = store_source(call->store, replay);
     QordRequest *request = qord_read_request(call->job, &source);
     if (request && strcmp(qord_request_key(request)->report_id, call->request->capture) != 0) {
         *problem = problem_new(MHD_HTTP_INTERNAL_SERVER_ERROR,

@@ -87,7 +87,7 @@ static void write_levels(FILE *text, const Services *services) {
         {"qord_cache_hits_total", "counter", "Replies that needed no work.", (double)traffic->hit_count},
         {"qord_cache_misses_total", "counter", "Replies that were computed.", (double)traffic->miss_count},
         {"qord_connections", "gauge", "Open connections.", (double)traffic->connections.count},
-        {"qord_in_flight_bytes", "gauge", "Bodies that await a reply.", (double)traffic->body_bytes},
+        {"qord_in_flight_bytes", "gauge", "Bodies that await a reply.", (double)(traffic->body_bytes + traffic->public_body_bytes)},
         {"qord_jobs_running", "gauge", "Jobs on a worker.", (double)jobs.running},
         {"qord_jobs_queued", "gauge", "Jobs that wait for one.", (double)jobs.queued},
         {"qord_sweeps_running", "gauge", "Sweeps under way.", (double)sweeps.running},

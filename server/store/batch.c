@@ -81,20 +81,29 @@ static bool gather(Batcher *batcher, Batch *batch) {
     return !STAILQ_EMPTY(batch);
 }
 
-static bool insert_batch(Connection *writer, void *batch) {
-    for (Entry *entry = STAILQ_FIRST((Batch *)batch); entry; entry = STAILQ_NEXT(entry, in_batch))
+typedef struct {
+    Batch *batch;
+    bool has_begun;
+} Attempt;
+
+static bool insert_batch(Connection *writer, void *context) {
+    Attempt *attempt = context;
+    attempt->has_begun = true;
+    for (Entry *entry = STAILQ_FIRST(attempt->batch); entry; entry = STAILQ_NEXT(entry, in_batch))
         if (!reports_insert(writer, &entry->report))
             return false;
     return true;
 }
 
-/* After a failure each report is tried alone, so that one cannot take the others with it. */
+/* After a failure each report is tried alone, so that one cannot take the others with it. But not
+ * when another process holds the lock, for which each would wait as long again. */
 static void commit(Store *store, Batch *batch) {
-    bool is_whole = store_write(store, STORE_AS_CACHE, insert_batch, batch);
+    Attempt attempt = {batch};
+    bool is_whole = store_write(store, STORE_AS_CACHE, insert_batch, &attempt);
     for (Entry *entry = STAILQ_FIRST(batch), *next; entry; entry = next) {
         next = STAILQ_NEXT(entry, in_batch);
         log_set_request(entry->client.request_id);
-        bool is_stored = is_whole || store_put_report(store, &entry->report);
+        bool is_stored = is_whole || (attempt.has_begun && store_put_report(store, &entry->report));
         log_set_request(NULL);
         entry->client.done(entry->client.context, is_stored);
         free(entry);

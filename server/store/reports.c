@@ -4,7 +4,7 @@
 
 static const char *const item_sql[STORE_ITEM_COUNT] = {
     [STORE_GRAPH] = "SELECT body FROM graphs WHERE hash = ?",
-    [STORE_GRAPH_PRESENCE] = "SELECT '' FROM graphs WHERE hash = ?",
+    [STORE_NEWEST_OF_GRAPH] = "SELECT id FROM reports WHERE graph_hash = ? ORDER BY number DESC",
     [STORE_REPORT] = "SELECT body FROM reports WHERE id = ?",
     [STORE_REPLAY] = "SELECT replay FROM reports WHERE id = ?",
     [STORE_ESTIMATOR_VERSION] = "SELECT estimator_version FROM reports WHERE id = ?",

@@ -4,10 +4,10 @@
 
 #include "store/sql.h"
 
-/* STORE_GRAPH and STORE_GRAPH_PRESENCE go by graph hash, the others by report id. */
+/* STORE_GRAPH and STORE_NEWEST_OF_GRAPH go by graph hash, the others by report id. */
 typedef enum {
     STORE_GRAPH,
-    STORE_GRAPH_PRESENCE, /* empty: tells that the graph is there without reading it */
+    STORE_NEWEST_OF_GRAPH, /* a report's id; a graph is stored for as long as it has one */
     STORE_REPORT,
     STORE_REPLAY,
     STORE_ESTIMATOR_VERSION,

@@ -6,7 +6,7 @@
 
 /* A statement's parameter. */
 typedef struct {
-    enum { VALUE_END, VALUE_TEXT, VALUE_BLOB, VALUE_INTEGER, VALUE_REAL, VALUE_NULL } kind;
+    enum { VALUE_END, VALUE_TEXT, VALUE_BLOB, VALUE_INTEGER, VALUE_REAL } kind;
     union {
         const char *text;
         QordText blob;
@@ -20,7 +20,6 @@ typedef struct {
 #define SQL_BLOB(value) ((Value){VALUE_BLOB, .blob = (value)})
 #define SQL_INTEGER(value) ((Value){VALUE_INTEGER, .integer = (value)})
 #define SQL_REAL(value) ((Value){VALUE_REAL, .real = (value)})
-#define SQL_NULL ((Value){VALUE_NULL})
 #define SQL_VALUES(...) ((const Value[]){__VA_ARGS__, {VALUE_END}})
 
 typedef struct {
@@ -53,7 +52,8 @@ typedef enum {
     STORE_DURABLY   /* on the disk before the call returns */
 } Durability;
 
-/* Runs `work` in a transaction, and commits if it returns true. */
+/* Runs `work` in a transaction, and commits if it returns true. After a failure to write, it may
+ * run `work` again. */
 bool store_write(Store *store, Durability durability, bool (*work)(Connection *, void *context),
                  void *context);
 

@@ -148,19 +148,32 @@ QordStatus store_read(Store *store, Query query) {
     return status;
 }
 
-bool store_write(Store *store, Durability durability, bool (*work)(Connection *, void *context),
-                 void *context) {
+/* Returns SQLite's code for the cause of a failure. */
+static int transact(Store *store, bool (*work)(Connection *, void *context), void *context) {
     Connection *writer = store->writer;
-    pthread_mutex_lock(&store->writer_lock);
-    bool committed =
-        (durability == STORE_AS_CACHE || configure(store, "PRAGMA synchronous = FULL")) &&
-        connection_run(writer, "BEGIN IMMEDIATE", NULL) && work(writer, context) &&
-        eviction_trim(store->eviction, writer) && connection_run(writer, "COMMIT", NULL);
-    if (committed)
+    if (connection_run(writer, "BEGIN IMMEDIATE", NULL) && work(writer, context) &&
+        eviction_trim(store->eviction, writer) && connection_run(writer, "COMMIT", NULL)) {
         eviction_publish(store->eviction);
+        return SQLITE_OK;
+    }
+    int cause = sqlite3_errcode(connection_handle(writer));
     /* A full disk ends the transaction by itself; other failures leave it open. */
     if (!sqlite3_get_autocommit(connection_handle(writer)))
         connection_run(writer, "ROLLBACK", NULL);
+    return cause == SQLITE_OK ? SQLITE_ERROR : cause;
+}
+
+bool store_write(Store *store, Durability durability, bool (*work)(Connection *, void *context),
+                 void *context) {
+    pthread_mutex_lock(&store->writer_lock);
+    int result = durability == STORE_AS_CACHE || configure(store, "PRAGMA synchronous = FULL")
+                     ? transact(store, work, context)
+                     : SQLITE_ERROR;
+    /* The log may have had no room to grow, and yet have room to start again. */
+    if ((result == SQLITE_FULL || result == SQLITE_IOERR) &&
+        checkpointer_empty_log(store->checkpointer))
+        result = transact(store, work, context);
+    bool committed = result == SQLITE_OK;
     if (durability == STORE_DURABLY)
         configure(store, "PRAGMA synchronous = NORMAL");
     store->is_failing = !committed;

@@ -70,6 +70,7 @@ class Tokens(TokenTest):
                 (f"admin {READER}", ":1: a line is"), (f"read {READER} {WRITER}", ":1: a line is"),
                 ("write 0123456789", ":1: a token is"), (f"write {WRITER}#rest", ":1: a token is"),
                 (f"read {READER}\nwrite {READER}", ":2: an earlier line"),
+                (f"write {WRITER} # ci\rread {READER}\r", ":1: the line ends in a carriage return"),
                 (f"read {READER * 200}", ":1: the line is too long"),
                 (f"read {READER}\0more", "UTF-8"), (f"read {READER}".encode("utf-16"), "UTF-8"),
                 (f"read {READER}".encode("utf-16-be"), "UTF-8")):

@@ -130,6 +130,14 @@ class Eviction(QordTest):
         self.assertEqual(daemon.estimate(designs.numbered(4)).cache, "miss")
         self.assertEqual(self.stored(daemon), {1, 2, 3, 4, 5})
 
+    def test_a_graph_that_a_job_counts_on_outlasts_those_that_were_used_before(self):
+        daemon = self.start_with_room_for(3)
+        for number in range(3):
+            daemon.estimate(designs.numbered(number))
+        daemon.estimate(designs.numbered(0), "?clock_mhz=77")
+        self.assertEqual(sorted(daemon.sql("SELECT graph_name FROM reports")),
+                         [("net00000",), ("net00000",), ("net00002",)])
+
     def test_storing_a_reports_sv_evicts_others(self):
         daemon = self.start_with_room_for(20)
         first = [daemon.estimate(designs.numbered(number)).json for number in range(20)][0]

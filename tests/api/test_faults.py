@@ -175,10 +175,10 @@ class FullDisk(QordTest):
     def test_estimates_go_on_uncached_and_checks_are_refused_until_there_is_room(self):
         daemon = self.start()
         kept = daemon.post("/checks", designs.check(0))
-        # Each commit makes the write-ahead log longer, which this forbids.
+        # Less than one commit adds to the write-ahead log.
         pid, limit = daemon.process.pid, resource.RLIMIT_FSIZE
         usual = resource.prlimit(pid, limit)
-        resource.prlimit(pid, limit, (os.path.getsize(f"{self.db}-wal"), usual[1]))
+        resource.prlimit(pid, limit, (16384, usual[1]))
 
         for _ in range(2):
             unstored = daemon.estimate(designs.numbered(1))
@@ -202,4 +202,14 @@ class FullDisk(QordTest):
         self.assertEqual(daemon.get("/readyz").json["store"], "ok")
         self.assertEqual(daemon.sql("SELECT commit_name FROM checks ORDER BY 1"),
                          [("c0",), ("c3",)])
+        self.assertEqual(daemon.sql("PRAGMA integrity_check"), [("ok",)])
+
+    def test_a_log_that_cannot_grow_is_used_again(self):
+        daemon = self.start()
+        room = 1 << 20
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (room, room))
+        for number in range(40):  # each writes more than ten pages of 4 KiB
+            self.assertEqual(daemon.post("/checks", designs.check(number)).status, 200)
+        self.assertGreater(os.path.getsize(f"{self.db}-wal"), room - 8192)
+        self.assertEqual(daemon.sql("SELECT count(*) FROM checks"), [(40,)])
         self.assertEqual(daemon.sql("PRAGMA integrity_check"), [("ok",)])

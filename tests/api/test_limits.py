@@ -84,6 +84,15 @@ class BytesInFlight(QordTest):
         daemon.estimate(body.ljust(5000))  # alone, so it is let in
         self.assertEqual(daemon.metric("qord_in_flight_bytes"), 0)
 
+    def test_bodies_that_need_no_token_leave_the_others_their_room(self):
+        daemon = self.start("--max-in-flight-bytes", 3000)
+        with daemon.open_socket() as stranger:
+            head = post_head("Content-Length: 3001").replace(b"/estimate", b"/webhooks/github")
+            stranger.sendall(head + b" " * 3000)
+            daemon.wait_for_metric("qord_in_flight_bytes", 3000)
+            daemon.estimate(designs.request())
+            self.assertEqual(daemon.send("POST", "/webhooks/gitlab", b"{}").reply().status, 503)
+
 
 class Connections(QordTest):
     def status_on(self, connection):

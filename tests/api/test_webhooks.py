@@ -245,7 +245,7 @@ class Outages(WebhookTest):
         self.push(self.commit("b", 20))
         self.assertEqual([self.forge.next_status()["state"] for _ in "ab"], ["success", "failure"])
         self.assertEqual([check["commit"] for check in self.history()], [sha("a"), sha("b")])
-        self.assertIn("its status: the API answered 500 (attempt 5 of", self.daemon.log)
+        self.assertIn("its status: the API answered 500 (attempt 5)", self.daemon.log)
         for secret in TOKEN, SECRET:
             self.assertNotIn(secret, self.daemon.log)
 

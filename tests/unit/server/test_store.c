@@ -80,7 +80,7 @@ static void keeps_everything_across_a_restart(void **state) {
 
     store = reopen(*state);
     assert_true(holds(store, STORE_GRAPH, "g", "graph"));
-    assert_true(holds(store, STORE_GRAPH_PRESENCE, "g", ""));
+    assert_true(holds(store, STORE_NEWEST_OF_GRAPH, "g", "r"));
     assert_true(holds(store, STORE_REPORT, "r", "report"));
     assert_true(holds(store, STORE_REPLAY, "r", "replay"));
     assert_true(holds(store, STORE_ESTIMATOR_VERSION, "r", "v1"));
