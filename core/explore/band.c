@@ -100,6 +100,7 @@ Band *band_new(Analysis *analysis, Knobs *knobs, const Function *function, const
     unsigned named = 0;
     if (!band || !orders)
         return NULL;
+    unsigned outer = (1U << first->depth) - 1;
     *band = (Band){.orders = orders};
     for (const Loop *loop = first; loop && !loop->is_fixed && band->count < BAND_MAX_LOOPS;) {
         const Statement *only = loop->body.count == 1 ? loop->body.statements : NULL;
@@ -112,7 +113,7 @@ Band *band_new(Analysis *analysis, Knobs *knobs, const Function *function, const
             band->offsets[i] = name_offset(job, function, band->loops[i]);
     if (band->count > 1)
         dependences_of_band(analysis, band->loops, band->count, band->is_possible);
-    list_orders(band, (Order){0}, 0, (1U << first->depth) - 1);
+    list_orders(band, (Order){0}, 0, outer);
     add_knobs(band, knobs);
     return job_failed(job) ? NULL : band;
 }

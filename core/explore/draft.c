@@ -49,8 +49,9 @@ Body draft_loop(Job *job, const Loop *loop) {
 }
 
 Expression *rewrite_expression(Rewriter *rewriter, Expression *expression) {
-    Expression *made =
-        rewriter->expression ? rewriter->expression(rewriter, expression) : expression;
+    if (!rewriter->expression)
+        return expression;
+    Expression *made = rewriter->expression(rewriter, expression);
     if (made || !expression->operand_count)
         return made ? made : expression;
     made = copy_of(rewriter->job, *expression);

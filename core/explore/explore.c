@@ -38,8 +38,8 @@ static void note_empty_front(Exploration *exploration) {
     else
         note(exploration,
              "No design fits. The nearest needs %.12g of `%s`, and the budget is %.12g.",
-             resource_amount(fullest, nearest->total.of[fullest]), resource_names[fullest],
-             resource_amount(fullest, request->target.budget.of[fullest]));
+             resource_amount((int)fullest, nearest->total.of[fullest]), resource_names[fullest],
+             resource_amount((int)fullest, request->target.budget.of[fullest]));
 }
 
 static void note_points(Exploration *exploration) {

@@ -123,7 +123,7 @@ int64_t lanes_fewest(const Unit *unit, int64_t step_cycles) {
     int64_t fewest = INT64_MAX, ideal = lanes_ideal(unit, step_cycles);
     for (int64_t out = step_cycles ? first_within(&outs, step_cycles) : 0;
          out && out < fewest && fewest > ideal; out = next_after(&outs, out)) {
-        int64_t in_steps = div_i64(step_cycles, ceil_div(outs.length, out));
+        int64_t in_steps = div_i64(step_cycles, max_i64(ceil_div(outs.length, out), 1));
         int64_t in = unit->in_length ? first_within(&ins, in_steps) : 1;
         fewest = in ? min_i64(fewest, in * out) : fewest;
     }

@@ -91,7 +91,7 @@ static bool append_placings(Builder *builder, const Choice *choice, const Places
                             int memory) {
     if (!score_within(&choice->score, builder->caps))
         return true;
-    if (memory == builder->variable->leader->memory_count)
+    if (memory >= builder->variable->leader->memory_count)
         return append_choice(builder, choice);
     for (int i = 0; i < places[memory].count; i++) {
         Choice placed = *choice;

@@ -30,8 +30,8 @@ typedef struct {
 
 void connections_init(Connections *connections, const Settings *settings);
 
-/* On the HTTP thread. The first is for MHD_OPTION_NOTIFY_CONNECTION. */
-void connections_notify(void *connections, struct MHD_Connection *connection, void **state,
+/* On the HTTP thread. The first is for MHD_OPTION_NOTIFY_CONNECTION, with the Connections. */
+void connections_notify(void *context, struct MHD_Connection *connection, void **state,
                         enum MHD_ConnectionNotificationCode event);
 /* False while the connection is past the limit. */
 bool connections_find_place(Connections *connections, struct MHD_Connection *connection);

@@ -117,10 +117,10 @@ static void change(json_t *document, unsigned *seed) {
 
 /* Frees the document. Returns 0 if it has no room. */
 static size_t write_out(json_t *document, uint8_t *data, size_t max_size) {
-    char *text = json_dumps(document, JSON_COMPACT);
-    size_t size = text && strlen(text) <= max_size ? strlen(text) : 0;
-    if (size)
-        memcpy(data, text, size);
+    char *text = malloc(max_size);
+    size_t size = json_dumpb(document, text, max_size, JSON_COMPACT);
+    size = size <= max_size ? size : 0;
+    memcpy(data, text, size);
     free(text);
     json_decref(document);
     return size;
