@@ -23,7 +23,7 @@ if(QORD_WERROR)
     add_compile_options(-Werror)
 endif()
 if(QORD_SANITIZE)
-    add_compile_options(-fsanitize=${QORD_SANITIZE} -fno-sanitize-recover=all -g)
+    add_compile_options(-fsanitize=${QORD_SANITIZE} -fno-sanitize-recover=all -g1)
     add_link_options(-fsanitize=${QORD_SANITIZE})
 endif()
 

@@ -20,7 +20,7 @@ static Axis out_axis(const Unit *unit, const LaneLimits *limits) {
 static int64_t lean_from(int64_t length, int64_t least) {
     if (least <= 1 || multiply_within(least, least - 1, length, &(int64_t){0}))
         return max_i64(least, 1);
-    return ceil_div(length, ceil_div(length, least - 1) - 1);
+    return ceil_div(length, div_i64(length - 1, least - 1));
 }
 
 /* The first divisor that is `least` or more, or 0. Every divisor is lean. */

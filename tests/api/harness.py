@@ -176,6 +176,11 @@ class Daemon:
             yield
 
 
+def seeds(count):
+    """A sanitized run repeats a plain one, several times as slowly, so it takes a share."""
+    return range(count // int(os.environ.get("QORD_SEEDS_DIVISOR", 1)))
+
+
 class QordTest(unittest.TestCase):
     """Gives each test a folder of its own, and stops the daemons that it starts."""
 

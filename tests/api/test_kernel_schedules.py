@@ -6,6 +6,7 @@ import random
 import re
 import unittest
 
+from harness import seeds
 from kernel_designs import PLAIN_CORES, array, estimate, kernel, loop, request, split
 from kernel_random import random_request
 from kernel_replay import violations
@@ -20,7 +21,7 @@ def kinds_broken(document, report):
 class RandomKernels(unittest.TestCase):
     def test_no_port_is_overbooked_and_no_dependence_is_broken(self):
         limits = set()
-        for seed in range(200):
+        for seed in seeds(200):
             document = random_request(random.Random(seed))
             report = estimate(document)
             limits |= {each["ii_limit_kind"] for each in report["nodes"][0]["loops"]}

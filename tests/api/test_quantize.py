@@ -7,7 +7,7 @@ import unittest
 import numpy
 
 from contract import ROOT
-from harness import DaemonTest, run_qord
+from harness import DaemonTest, run_qord, seeds
 
 JET = ROOT.parent / "shared" / "models" / "jet_mlp_keras.onnx"
 
@@ -166,7 +166,7 @@ class Intervals(QuantizeTest):
     def test_no_input_in_range_saturates(self):
         """Types come from intervals alone. Giving every node one integer bit more must then change
         no output, and the count of saturations, on corners and between them, must be 0."""
-        for seed in range(60):
+        for seed in seeds(60):
             chance = random.Random(seed)
             low, high = sorted(chance.uniform(-20, 20) for _ in range(2))
             nodes, names = [node("x", "input", shape=[2, 2, 2], range=[low, high])], ["x"]

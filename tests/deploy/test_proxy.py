@@ -17,7 +17,7 @@ from test_checks import lanes
 # A new route fails the test below until it is listed here, and so until its place has been chosen.
 ON_THE_PRIMARY = {"/checks", "/checks/{id}", "/projects", "/webhooks/github", "/webhooks/gitlab"}
 ON_EITHER = {"/reports/{id}", "/reports/{id}/diff", "/reports/{id}/sv", "/reports/{id}/hls.cpp",
-             "/reports/{id}/bundle.tar", "/graphs/{hash}"}
+             "/reports/{id}/bundle.tar", "/reports/{id}/request", "/graphs/{hash}"}
 ON_THE_CLIENTS_OWN = {"/estimate", "/sweep", "/smallest", "/explore", "/evaluate", "/quantize",
                       "/import", "/link", "/reports", "/targets", "/healthz", "/readyz", "/metrics",
                       "/openapi.yaml", "/schema/{name}", "/", "/dashboard/{name}"}

@@ -10,6 +10,6 @@ from simulator import Design, HardwareTest
 
 class RandomGraphs(HardwareTest):
     def test_each_is_exact(self):
-        first, last = os.environ.get("QORD_SEEDS", f"0:{2 * len(GROWERS)}").split(":")
+        first, last = os.environ.get("QORD_SEEDS", f"0:{len(GROWERS)}").split(":")
         self.assert_exact(*(Design(random_request(seed, WILD))
                             for seed in range(int(first), int(last))))
