@@ -2,6 +2,7 @@
 # Installs what is missing, builds, and runs the unit, API, hardware, dashboard and deployment tests.
 #
 # Usage: tests/run.sh [CMAKE_OPTION...]     QORD_BUILD names the build folder (default: build).
+# QORD_SUITES names some of: unit api hardware dashboard deploy.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../deploy/common.sh"
@@ -13,16 +14,23 @@ configure "$build" -DQORD_TESTS=ON -U '*CMOCKA*' "$@"
 compile "$build"
 
 export QORD=$build/qord
+run_suite() {
+    if [[ $1 == unit ]]; then
+        ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 300 \
+            --parallel "$(nproc)"
+    else
+        run_unittest "tests/$1"
+    fi
+}
+
+suites=${QORD_SUITES:-unit api hardware dashboard deploy}
 failed=()
-ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 300 \
-    --parallel "$(nproc)" || failed+=(unit)
-run_unittest tests/api || failed+=(api)
-run_unittest tests/hardware || failed+=(hardware)
-run_unittest tests/dashboard || failed+=(dashboard)
-run_unittest tests/deploy || failed+=(deploy)
+for suite in $suites; do
+    run_suite "$suite" || failed+=("$suite")
+done
 
 if ((${#failed[@]} > 0)); then
     echo "Failed: ${failed[*]}" >&2
     exit 1
 fi
-echo "The unit, API, hardware, dashboard and deployment tests passed."
+echo "Passed: $suites"

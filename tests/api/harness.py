@@ -177,7 +177,7 @@ class Daemon:
 
 
 def seeds(count):
-    """A sanitized run repeats a plain one, several times as slowly, so it takes a share."""
+    """A sanitized run is several times as slow, so it may take a share."""
     return range(count // int(os.environ.get("QORD_SEEDS_DIVISOR", 1)))
 
 
