@@ -170,7 +170,7 @@ class Daemon:
 
     @contextlib.contextmanager
     def writes_held(self):
-        """Takes the database's write lock, which keeps each new estimate on its worker."""
+        """Takes the database's write lock, which keeps each new estimate in its place."""
         with contextlib.closing(sqlite3.connect(self.db)) as db:
             db.execute("BEGIN IMMEDIATE")
             yield

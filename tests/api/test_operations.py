@@ -10,7 +10,7 @@ import unittest
 
 import contract
 import designs
-from harness import DaemonTest, QordTest, encode, run_qord
+from harness import DaemonTest, QordTest, encode, run_qord, wait_until
 
 MANUAL = contract.ROOT / "docs" / "operations.md"
 
@@ -93,10 +93,13 @@ class Readiness(QordTest):
         daemon = self.start("--workers", 1, "--queue-length", 1)
         with daemon.writes_held():
             pending = []
-            for number, gauge in enumerate(("qord_jobs_running", "qord_jobs_queued")):
+            for number in range(2):
                 self.assertEqual(daemon.get("/readyz").json, {"status": "ready", "store": "ok"})
                 pending.append(daemon.send("POST", "/estimate", encode(designs.numbered(number))))
-                daemon.wait_for_metric(gauge, 1)
+                # The second runs too if the first has left its row to a batch.
+                wait_until(lambda: len(pending) == sum(
+                    map(daemon.metric, ("qord_jobs_running", "qord_jobs_queued"))),
+                    lambda: "the job was not accepted")
             self.assertEqual([daemon.get(url).status for url in ("/readyz", "/healthz")],
                              [503, 200])
         self.assertEqual([request.reply().status for request in pending], [200, 200])
