@@ -185,7 +185,10 @@ const char *emit_table(Emitter *emitter, const Operand *operand, const char *tak
                    shape.depth,
                    shape.lanes * operand->value.stream.type.bits};
     Banks banks = operand->memory < 0 ? (Banks){0} : banks_of(operand, fold);
-    const char *next = operand->is_late ? taken : emit_name(emitter, "starting || %s", taken);
+    /* What reads none, one or two words before the design runs: see rtl/qord_start.sv. */
+    static const char *const fetches[] = {"", "starting || ", "all_loaded && !running || "};
+    bool is_held = table_has_output_register(operand, fold->lanes, storage);
+    const char *next = emit_name(emitter, "%s%s", fetches[!operand->is_late + is_held], taken);
     emit(emitter, "  logic [%" PRId64 ":0] %s;\n", table.bits - 1, table.wire);
     if (storage == STORAGE_ULTRA)
         emit_loaded(emitter, &table, outside->loads[operand->memory], next);
@@ -195,5 +198,10 @@ const char *emit_table(Emitter *emitter, const Operand *operand, const char *tak
         emit_banks(emitter, &table, &banks, storage, next);
     else
         emit_rom(emitter, &table, storage, next);
-    return table.wire;
+    if (!is_held)
+        return table.wire;
+    emit(emitter,
+         "  logic [%" PRId64 ":0] %s_held;\n  always_ff @(posedge clk) if (%s) %s_held <= %s;\n",
+         table.bits - 1, table.wire, next, table.wire, table.wire);
+    return emit_name(emitter, "%s_held", table.wire);
 }

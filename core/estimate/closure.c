@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "hardware/table.h"
 
 enum { MOST_RESIZES = 3 };
 /* A lane of a unit whose multipliers are not counted as DSPs. */
@@ -75,23 +74,16 @@ static uint64_t hash_cuts(const Closure *closure) {
     return hash;
 }
 
-static void note_storage(Closure *closure, Operand *operand, const Fold *fold) {
-    const Unit *unit = operand->reader;
-    Storage storage = STORAGE_DISTRIBUTED;
-    MemoryShape shape = {0};
-    if (operand->value.source && closure->appraisal->schedule.links[operand->link].depth) {
-        Link link = link_unsliced(operand, closure->folds[operand->value.source->index].lanes.out,
-                                  fold->lanes);
-        storage = (Storage)fold->buffers[operand_index(operand)];
-        shape = link_bank_shape(&link, operand);
-    } else if (operand->memory >= 0 && table_written_storage(operand) == STORAGE_AUTO) {
-        storage = operand_storage(operand, fold);
-        shape = unit_memory_shape(unit, operand->memory, fold->lanes);
-    }
-    Storage slow =
-        storage > memory_usual_storage(unit->design->target, shape) ? storage : STORAGE_AUTO;
-    closure->is_stale |= slow != operand->cuts.storage;
-    operand->cuts.storage = slow;
+static void note_storage(Closure *closure, Operand *operand) {
+    const Fold *fold = &closure->folds[operand->reader->index];
+    Link link =
+        link_unsliced(operand, closure->folds[operand->value.source->index].lanes.out, fold->lanes);
+    Storage storage = (Storage)fold->buffers[operand_index(operand)];
+    if (!link.depth ||
+        !memory_is_slow(closure->design->target, link_bank_shape(&link, operand), storage))
+        storage = STORAGE_AUTO;
+    closure->is_stale |= storage != operand->cuts.storage;
+    operand->cuts.storage = storage;
 }
 
 /* Cuts the plan for a clock, and brings its schedule and cost up to date. */
@@ -121,11 +113,8 @@ static bool settle(Closure *closure, CriticalPath *critical) {
     const Target *target = closure->design->target;
     const Resources *used = &closure->appraisal->cost.total;
     int64_t size = 0;
-    for (int i = 0; i < closure->design->units.count; i++) {
-        Unit *unit = design_unit(closure->design, i);
-        for (int k = 0; k < unit->operand_count; k++)
-            note_storage(closure, &unit->operands[k], &closure->folds[i]);
-    }
+    for (int i = 0; i < closure->design->links.count; i++)
+        note_storage(closure, closure->design->links.items[i]);
     for (int resizes = 0; resizes < MOST_RESIZES && size < size_class(used); resizes++) {
         size = size_class(used);
         Clock clock = clock_for(target, used, size);

@@ -32,11 +32,6 @@ static bool is_needless(const MemoryOptions *options, Storage storage, bool is_m
            options_weigh(&tie_weights, options) <= option_weigh(&tie_weights, &one_block);
 }
 
-/* It is barred only where it is slower than the operand is cut for. */
-static bool may_be_barred(const Operand *operand, Storage storage) {
-    return operand->cuts.barred != STORAGE_AUTO && storage >= operand->cuts.barred;
-}
-
 /* A constant in UltraRAM needs a load port, so one that is not meant for it is misplaced there. */
 void options_of_memory(const Unit *unit, int memory, Lanes lanes, const OptionLimits *limits,
                        MemoryOptions *options) {
@@ -48,9 +43,7 @@ void options_of_memory(const Unit *unit, int memory, Lanes lanes, const OptionLi
     for (int i = 0; i < count; i++) {
         bool is_misplaced =
             storages[i] == STORAGE_ULTRA ? table && count > 1 && !prefers_ultra : prefers_ultra;
-        if (is_needless(options, storages[i], is_misplaced, limits) ||
-            (table && may_be_barred(table, storages[i]) &&
-             storages[i] > operand_cut_storage(table, unit_memory_shape(unit, memory, lanes))))
+        if (is_needless(options, storages[i], is_misplaced, limits))
             continue;
         Tally tally = {unit_family(unit)};
         tally_unit_memory(&tally, unit, memory, lanes, storages[i]);
@@ -67,8 +60,9 @@ static bool ultra_is_too_slow(const Link *link, const Operand *operand) {
 static bool fifo_is_barred(const Link *link, const Operand *operand, Storage storage,
                            bool may_deepen) {
     /* Block RAM is the usual place of a deep one. */
-    return may_be_barred(operand, storage) && !(may_deepen && storage == STORAGE_BLOCK) &&
-           storage > operand_cut_storage(operand, link_bank_shape(link, operand));
+    return operand->cuts.barred != STORAGE_AUTO && storage >= operand->cuts.barred &&
+           !(may_deepen && storage == STORAGE_BLOCK) &&
+           memory_is_slow(operand->reader->design->target, link_bank_shape(link, operand), storage);
 }
 
 static void options_of_fifo(const Link *link, const Operand *operand, const OptionLimits *limits,

@@ -28,9 +28,13 @@ static void trace_operands(const Unit *unit, const Fold *fold, const Schedule *s
             arrivals[i] = link_arrival(link, operand, departure);
             offer(critical, link_path(link, operand, departure), unit, PATH_BUFFER);
         } else if (operand->memory >= 0) {
-            arrivals[i] =
-                memory_output_path(clock, unit_memory_shape(unit, operand->memory, fold->lanes),
-                                   operand_storage(operand, fold));
+            Storage storage = operand_storage(operand, fold);
+            Path output = memory_output_path(
+                clock, unit_memory_shape(unit, operand->memory, fold->lanes), storage);
+            if (table_has_output_register(operand, fold->lanes, storage))
+                offer(critical, output, unit, PATH_MEMORY);
+            else
+                arrivals[i] = output;
         }
     }
 }

@@ -13,19 +13,6 @@ static Path latest_arrival(const Unit *unit, Lanes lanes) {
     return arrival;
 }
 
-Storage operand_cut_storage(const Operand *operand, MemoryShape shape) {
-    Storage storage = operand->value.source ? STORAGE_AUTO : table_written_storage(operand);
-    if (storage == STORAGE_AUTO)
-        storage = operand->cuts.storage;
-    return storage == STORAGE_AUTO ? memory_usual_storage(operand->reader->design->target, shape)
-                                   : storage;
-}
-
-Path operand_memory_output(const Operand *operand, MemoryShape shape) {
-    return memory_output_path(unit_clock(operand->reader), shape,
-                              operand_cut_storage(operand, shape));
-}
-
 Path operand_latest_arrival(const Operand *operand, Lanes lanes) {
     const Unit *unit = operand->reader;
     const Clock *clock = unit_clock(unit);
@@ -33,7 +20,8 @@ Path operand_latest_arrival(const Operand *operand, Lanes lanes) {
         return link_latest_arrival(operand, lanes);
     if (operand->memory < 0 || table_is_wired(operand, lanes))
         return path_register(clock);
-    return operand_memory_output(operand, unit_memory_shape(unit, operand->memory, lanes));
+    return memory_usual_output(clock, unit->design->target,
+                               unit_memory_shape(unit, operand->memory, lanes));
 }
 
 Stages unit_stages_begin(const Unit *unit, Lanes lanes) {

@@ -85,9 +85,9 @@ typedef enum {
     ACCESS_FRAME /* nothing travels: a step only waits until the whole frame has been made */
 } Access;
 
-/* What an operand's registers owe to a plan as a whole. */
+/* What a link's register slice owes to a plan as a whole. */
 typedef struct {
-    Storage storage; /* of its table or FIFO, if slower than is usual; else STORAGE_AUTO */
+    Storage storage; /* of its FIFO, if that is slow; else STORAGE_AUTO */
     Storage barred;  /* the planner may not make it this slow, or slower; or STORAGE_AUTO */
     bool ready;      /* set by cut_ready_paths: its link has a register slice, if it has no FIFO */
 } OperandCuts;
@@ -244,9 +244,6 @@ Stages unit_stages_begin(const Unit *unit, Lanes lanes);
 void tally_stages(Tally *tally, const Unit *unit, Lanes lanes, const int64_t *bits);
 /* The flip-flops that hold a beat of all its operands. */
 int64_t unit_operand_register_bits(const Unit *unit, Lanes lanes);
-/* Where its reader's cut takes its table or FIFO of that shape to be, and when a word leaves it. */
-Storage operand_cut_storage(const Operand *operand, MemoryShape shape);
-Path operand_memory_output(const Operand *operand, MemoryShape shape);
 /* When an operand reaches its reader at the latest, as far as the reader's own lanes tell. */
 Path operand_latest_arrival(const Operand *operand, Lanes lanes);
 

@@ -33,10 +33,17 @@ static Path planned_output(const Link *link, const Operand *operand, Path depart
                     : NO_PATH);
 }
 
-static Path latest_output(const Link *link, const Operand *operand) {
-    return output_path(link, operand, operand->value.source->departure,
-                       link->depth ? operand_memory_output(operand, link_bank_shape(link, operand))
-                                   : NO_PATH);
+/* With its FIFO in the usual place, or in `slow` unless that is STORAGE_AUTO. */
+static Path latest_output(const Link *link, const Operand *operand, Storage slow) {
+    const Design *design = operand->reader->design;
+    Path stored = NO_PATH;
+    if (link->depth) {
+        MemoryShape bank = link_bank_shape(link, operand);
+        stored = memory_usual_output(&design->clock, design->target, bank);
+        if (slow != STORAGE_AUTO)
+            stored = path_longer(stored, memory_output_path(&design->clock, bank, slow));
+    }
+    return output_path(link, operand, operand->value.source->departure, stored);
 }
 
 Path link_arrival(const Link *link, const Operand *operand, Path departure) {
@@ -81,13 +88,13 @@ Path link_latest_arrival(const Operand *operand, Lanes reader_lanes) {
     bool has_words = link_has_taps(operand) || link_reads_columns(operand);
     int64_t from_lanes = has_words ? 1 : min_i64(reader_lanes.in, operand->value.stream.length);
     Link link = link_unsliced(operand, from_lanes, reader_lanes);
-    return latest_output(&link, operand);
+    return latest_output(&link, operand, STORAGE_AUTO);
 }
 
 Path link_worst_arrival(const Operand *operand) {
     bool follows = operand->reader->leader == operand->value.source->leader;
     Link link = link_unsliced(operand, follows ? 1 : operand->value.stream.length, (Lanes){1, 1});
-    return latest_output(&link, operand);
+    return latest_output(&link, operand, STORAGE_AUTO);
 }
 
 RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes reader_lanes) {
@@ -97,7 +104,7 @@ RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes 
         return SLICE_NONE;
     if (operand->cuts.ready && !link->depth)
         return SLICE_FULL;
-    Path arrival = latest_output(link, operand);
+    Path arrival = latest_output(link, operand, operand->cuts.storage);
     if (path_is_within(arrival, path_register(clock)) || reader->kind->role == ROLE_OUTPUT)
         return SLICE_NONE;
     Path entry =

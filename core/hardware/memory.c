@@ -165,9 +165,18 @@ Path memory_output_path(const Clock *clock, MemoryShape shape, Storage storage) 
                      path_select(clock, mapping.slices));
 }
 
-Storage memory_usual_storage(const Target *target, MemoryShape shape) {
+/* Blocks seldom pay for what one LUT's depth holds. */
+static Storage usual_storage(const Target *target, MemoryShape shape) {
     return shape.depth > LUT_DEPTH && target_has(target, RESOURCE_BRAM) ? STORAGE_BLOCK
                                                                         : STORAGE_DISTRIBUTED;
+}
+
+bool memory_is_slow(const Target *target, MemoryShape shape, Storage storage) {
+    return storage > usual_storage(target, shape);
+}
+
+Path memory_usual_output(const Clock *clock, const Target *target, MemoryShape shape) {
+    return memory_output_path(clock, shape, usual_storage(target, shape));
 }
 
 Path memory_latest_output(const Clock *clock, const Target *target, MemoryShape shape) {

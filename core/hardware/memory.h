@@ -33,8 +33,10 @@ void tally_ram(Tally *tally, MemoryShape shape, Storage storage);
 void tally_rom(Tally *tally, MemoryShape shape, Storage storage);
 /* From the read register to the word. */
 Path memory_output_path(const Clock *clock, MemoryShape shape, Storage storage);
-/* Where the planner is likely to put a memory. Blocks seldom pay for what one LUT's depth holds. */
-Storage memory_usual_storage(const Target *target, MemoryShape shape);
+/* The same for the place that is usual at that depth, which is what units are cut for. */
+Path memory_usual_output(const Clock *clock, const Target *target, MemoryShape shape);
+/* Whether it is in a slower place than that. */
+bool memory_is_slow(const Target *target, MemoryShape shape, Storage storage);
 /* From the read register to the word, for one that may be deep enough for any block. */
 Path memory_latest_output(const Clock *clock, const Target *target, MemoryShape shape);
 /* From its address to its word, for a memory in LUTs. */

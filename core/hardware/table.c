@@ -123,6 +123,13 @@ int unit_memory_choices(const Unit *unit, int memory, Lanes lanes, Storage choic
     return count - (is_ops_own && choices[count - 1] == STORAGE_ULTRA);
 }
 
+bool table_has_output_register(const Operand *operand, Lanes lanes, Storage storage) {
+    const Unit *unit = operand->reader;
+    return operand->memory >= 0 &&
+           memory_is_slow(unit->design->target, unit_memory_shape(unit, operand->memory, lanes),
+                          storage);
+}
+
 /* rtl/qord_state.sv */
 static void tally_state(Tally *tally, MemoryShape shape, Storage storage) {
     if (shape.depth == 1) {
@@ -144,6 +151,8 @@ void tally_unit_memory(Tally *tally, const Unit *unit, int memory, Lanes lanes, 
     }
     tally_rom(tally, shape, storage);
     tally_counter(tally, shape.depth);
+    if (table_has_output_register(unit->memories[memory], lanes, storage))
+        tally->ff += (double)shape.bits;
     if (storage == STORAGE_ULTRA) {
         tally->ff += 2;
         tally->logic[LOGIC_CONTROL] += 4;

@@ -20,6 +20,8 @@ bool table_is_wired(const Operand *operand, Lanes lanes);
 bool table_is_fixed(const Operand *operand, Lanes lanes);
 /* The one element of an operand that is fixed at any lanes, or NULL. */
 const int64_t *table_fixed_word(const Operand *operand);
+/* A slow table is read a word ahead into a register, so that its reader's cut need not know. */
+bool table_has_output_register(const Operand *operand, Lanes lanes, Storage storage);
 /* The registers that hold a beat of an operand: lanes that are alike share them. */
 int64_t operand_register_bits(const Operand *operand, Lanes lanes);
 

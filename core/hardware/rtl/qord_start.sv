@@ -1,5 +1,5 @@
-// After reset, and once every table has loaded, gives one `starting` pulse, on which tables fetch
-// their first word. Then the design is `running`.
+// After reset, and once every table has loaded, leaves two cycles in which tables fetch their first
+// words. The second is `starting`. Then the design is `running`.
 module qord_start (
     input  logic clk,
     input  logic rst_n,

@@ -8,6 +8,7 @@
 #include "hardware/table.h"
 
 enum { GOAL_COUNT = GOAL_BRAM + 1, USUAL_SEEDS = 36, MOST_MEMORIES = 16 };
+enum { PLANS_FOR_A_SAMPLE = 211 };
 /* Each budget binds within a dozen seeds of this one. */
 enum { FIRST_SEED = 33 };
 enum { FIRST_NARROW_SEED = 1 << 20, USUAL_NARROW_SEEDS = 10 };
@@ -17,7 +18,7 @@ static const char *const goals[GOAL_COUNT] = {"interval", "latency", "dsp", "lut
 
 typedef struct {
     Design *design;
-    Clock clock;
+    Clock clock; /* of the smallest designs */
     const OperandCuts *no_cuts;
     Fold *folds;
     int64_t max_interval_cycles;
@@ -25,6 +26,7 @@ typedef struct {
     int64_t best[GOAL_COUNT];   /* of those plans */
     int64_t fewest_multipliers; /* of those with the best interval */
     Resources least, quickest;  /* of any plan; of the first with the best interval */
+    int64_t plans;
 
     Appraisal *own; /* of the plan in hand, with its own cuts */
 
@@ -94,24 +96,40 @@ static void survey_cut_plan(Survey *survey) {
     survey->exists = true;
 }
 
-/* As `optimal` is defined, a plan counts if it is allowed, and would set a record, both without
- * those registers and with them. */
-static void survey_plan(Survey *survey, const Resources *total) {
+static bool may_set_record(const Survey *survey, const Resources *total) {
     const Schedule *schedule = &survey->schedule;
     int64_t figures[GOAL_COUNT];
+    figures_for_goals(total, schedule->interval_cycles, schedule->latency_cycles, figures);
+    bool may = !survey->exists ||
+               (figures[GOAL_INTERVAL] == survey->best[GOAL_INTERVAL] &&
+                multipliers_of(survey->design, survey->folds, figures[GOAL_DSP]) <
+                    survey->fewest_multipliers);
+    for (int goal = 0; goal < GOAL_COUNT; goal++)
+        may |= figures[goal] < survey->best[goal];
+    return may && is_allowed(survey, total, schedule);
+}
+
+static bool has_longer_nets(const Survey *survey, const Resources *total) {
+    Clock clock = clock_of(survey->design->target, delays_size_luts(total));
+    return !clock_equal(&clock, &survey->clock);
+}
+
+/* Cutting every plan would take too long. Under one clock a plan's own cuts only add to it, which
+ * a sample checks, so one that sets no record without them is passed over. */
+static void survey_plan(Survey *survey, const Resources *total) {
+    const Appraisal *own = survey->own;
     for (int r = 0; r < RESOURCE_COUNT; r++)
         survey->least.of[r] = min_i64(survey->least.of[r], total->of[r]);
-    if (!is_allowed(survey, total, schedule))
+    bool is_sampled = survey->plans++ % PLANS_FOR_A_SAMPLE == 0;
+    if (!is_sampled && !may_set_record(survey, total) && !has_longer_nets(survey, total))
         return;
-    figures_for_goals(total, schedule->interval_cycles, schedule->latency_cycles, figures);
-    bool may_set_record =
-        !survey->exists || (figures[GOAL_INTERVAL] == survey->best[GOAL_INTERVAL] &&
-                            multipliers_of(survey->design, survey->folds, figures[GOAL_DSP]) <
-                                survey->fewest_multipliers);
-    for (int goal = 0; goal < GOAL_COUNT; goal++)
-        may_set_record |= figures[goal] < survey->best[goal];
-    if (may_set_record)
-        survey_cut_plan(survey);
+    survey_cut_plan(survey);
+    if (has_longer_nets(survey, total) || has_longer_nets(survey, &own->cost.total))
+        return;
+    assert_true(own->schedule.interval_cycles >= survey->schedule.interval_cycles);
+    assert_true(own->schedule.latency_cycles >= survey->schedule.latency_cycles);
+    for (int r = 0; r < RESOURCE_COUNT; r++)
+        assert_true(own->cost.total.of[r] >= total->of[r]);
 }
 
 static Resources total_of(Survey *survey) {
@@ -199,7 +217,7 @@ static void survey_units(Survey *survey, int index) {
 static Survey survey_of(const Estimate *estimate) {
     Design *design = (Design *)estimate->design;
     Survey survey = {design,
-                     design->clock,
+                     clock_of(design->target, 0),
                      JOB_NEW(design->job, OperandCuts, design->units.count * UNIT_MAX_OPERANDS),
                      JOB_NEW(design->job, Fold, design->units.count),
                      estimate->request->options[OPTION_MAX_INTERVAL].integer,
