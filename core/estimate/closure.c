@@ -17,7 +17,7 @@ typedef struct {
 
 /* Sizes are rounded up to steps of this ratio, so that a small change of plan moves no register. */
 static int64_t size_class(const Resources *used) {
-    return (int64_t)exp2(ceil(2 * log2((double)delays_size_luts(used) + 1)) / 2);
+    return (int64_t)exp2(ceil(2 * log2(fmax((double)delays_size_luts(used), 1))) / 2);
 }
 
 /* No stage is spent on a clock that the hard blocks do not allow. */

@@ -104,22 +104,22 @@ static void make_room(Watcher *watcher, int64_t step, IndexRun freed, int64_t mo
     }
 }
 
-/* A ring lets go of rows only as its reader moves on. */
-static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows) {
+/* A ring lets go of rows only as its reader moves on. In place, each word of a step makes room. */
+static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows, int64_t burst_words) {
     for (int64_t i = 0, step = 0; i < oldest_rows->run_count; step += oldest_rows->runs[i++].count)
-        make_room(watcher, step, oldest_rows->runs[i], 0, 0);
+        make_room(watcher, step, oldest_rows->runs[i], 0, burst_words);
 }
 
 static void deepen_reorder(Watcher *watcher, const Reorder *reorder, const Polyline *oldest_rows) {
     Link *link = watcher->link;
-    int64_t block_words = reorder_block_words(link, reorder);
     watcher->takes_any_depth = true;
     link->depth = max_i64(link->depth, link->ring_depth);
-    deepen_ring(watcher, oldest_rows);
+    deepen_ring(watcher, oldest_rows, 0);
     link->ring_depth = reorder_ring_depth(link->depth);
-    if (block_words && link->in_place_depth <= block_words) {
-        link->depth = block_words;
-        deepen_ring(watcher, &reorder->spent_rows);
+    link->depth = reorder_in_place_depth(link, reorder, link->in_place_depth);
+    if (link->depth) {
+        deepen_ring(watcher, &reorder->spent_rows,
+                    reorder->taps * reorder->grain / link->read_lanes);
         link->in_place_depth = link->depth;
     }
     reorder_choose_depth(link, reorder);
@@ -166,7 +166,7 @@ static void deepen(Watcher *watcher, const Operand *operand, const Polyline *old
     if (operand->reorder)
         deepen_reorder(watcher, operand->reorder, oldest_rows);
     else if (operand->window)
-        deepen_ring(watcher, oldest_rows);
+        deepen_ring(watcher, oldest_rows, 0);
     else if (operand->access == ACCESS_SPLIT)
         deepen_for_pieces(watcher, operand);
     else

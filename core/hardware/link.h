@@ -33,7 +33,7 @@ typedef struct {
      * the elements of each. The last is also what a FIFO that reads columns takes of each bank. */
     int64_t tap_lanes, read_lanes;
     bool is_wired; /* a reorder buffer's word is a whole row, whose taps are picked by wires */
-    /* The depth that a reorder buffer's schedule needs as a ring, and for a transpose in place.
+    /* The depth that a reorder buffer's schedule needs as a ring, and in place.
      * Each is 0 until it has been worked out. */
     int64_t ring_depth, in_place_depth;
 } Link;

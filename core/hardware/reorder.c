@@ -36,19 +36,29 @@ int64_t reorder_ring_depth(int64_t words) {
     return power - words < LEAST_SAVED_WORDS ? power : words;
 }
 
-/* A word can take the place of one that was read only if that was read whole, and from one copy. */
-int64_t reorder_block_words(const Link *link, const Reorder *reorder) {
-    return link->tap_lanes == 1 && link_ways(link) == 1 ? reorder->block / link->read_lanes : 0;
+static int64_t run_words(const Link *link, const Reorder *reorder) {
+    return reorder->run / link->read_lanes;
+}
+
+int64_t reorder_in_place_depth(const Link *link, const Reorder *reorder, int64_t words) {
+    /* A word can take the place of one that was read only if that was read whole, from one copy. */
+    if (link->tap_lanes > 1 || link_ways(link) > 1)
+        return 0;
+    int64_t block = reorder->block / link->read_lanes;
+    int64_t most = reorder->columns ? block : block + run_words(link, reorder);
+    return words <= block ? block : words <= most ? most : 0;
 }
 
 static bool is_in_place(const Link *link, const Reorder *reorder) {
-    int64_t block = reorder_block_words(link, reorder);
-    return block && link->in_place_depth == block &&
-           ceil_div(block, LEAST_SAVED_WORDS) < ceil_div(link->ring_depth, LEAST_SAVED_WORDS);
+    int64_t depth = reorder_in_place_depth(link, reorder, link->in_place_depth);
+    return depth &&
+           ceil_div(depth, LEAST_SAVED_WORDS) < ceil_div(link->ring_depth, LEAST_SAVED_WORDS);
 }
 
 void reorder_choose_depth(Link *link, const Reorder *reorder) {
-    link->depth = is_in_place(link, reorder) ? link->in_place_depth : link->ring_depth;
+    link->depth = is_in_place(link, reorder)
+                      ? reorder_in_place_depth(link, reorder, link->in_place_depth)
+                      : link->ring_depth;
 }
 
 /* False before the schedule, which may yet bring the depth to a power of two: the planner takes the
@@ -153,23 +163,23 @@ static void tally_taps(Tally *tally, const Link *link, const Operand *operand) {
     tally_select(tally, link_ways(link), bits);
 }
 
-/* rtl/qord_stride.sv */
-static void tally_stride(Tally *tally, const Link *link, const Reorder *reorder) {
-    int64_t run = reorder->run / link->read_lanes;
+/* rtl/qord_stride.sv, or rtl/qord_mirror.sv */
+static void tally_slots(Tally *tally, const Link *link, const Reorder *reorder) {
+    int64_t run = run_words(link, reorder);
     int bits = ceil_log2(link->depth) - __builtin_ctzll((uint64_t)run);
-    tally->ff += 3 * bits + 1;
-    tally->logic[LOGIC_LINES] +=
-        2.5 * bits + 3 + (__builtin_popcountll((uint64_t)run) > 1 ? ceil_log2(run) : 0);
+    tally->ff += (reorder->columns ? 3 : 1) * bits + 1;
+    tally->logic[LOGIC_LINES] += (reorder->columns ? 2.5 : 1.5) * bits + 3 +
+                                 (__builtin_popcountll((uint64_t)run) > 1 ? ceil_log2(run) : 0);
     tally_counter(tally, run);
-    tally_counter(tally, reorder->columns + 1);
+    tally_counter(tally, reorder->columns ? reorder->columns + 1 : reorder->block / reorder->run);
 }
 
 /* What an address takes beyond that of a ring whose depth is a power of two. */
 static void tally_addresses(Tally *tally, const Link *link, const Reorder *reorder) {
     int bits = ceil_log2(link->depth);
     if (is_in_place(link, reorder)) {
-        tally_stride(tally, link, reorder);
-        tally_stride(tally, link, reorder);
+        tally_slots(tally, link, reorder);
+        tally_slots(tally, link, reorder);
         /* A count of the words takes the place of the write address, `base`, `position` and
          * `limit`. */
         tally->ff -= 3 * bits;
@@ -304,8 +314,9 @@ void reorder_parameters(Parameters *parameters, const Link *link, const Operand 
     parameter_number(parameters, "KEPT_WORDS", reorder->kept_rows * link->row_words);
     parameter_number(parameters, "SPAN_WORDS", reorder->span_rows * link->row_words);
     if (is_in_place(link, reorder)) {
+        parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
         parameter_number(parameters, "COLUMNS", reorder->columns);
-        parameter_number(parameters, "RUN_WORDS", reorder->run / link->read_lanes);
+        parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
     }
     tap_parameters(parameters, link, operand);
     loop_parameters(parameters, link, reorder);

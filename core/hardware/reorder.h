@@ -1,6 +1,6 @@
 /* A reorder buffer: a ring of rows that a nest of loops reads in another order, and that keeps a
- * row only while a later step needs it. rtl/qord_reorder.sv. A transpose may instead work in place:
- * each word that is read makes room for one of the next matrix.
+ * row only while a later step needs it. rtl/qord_reorder.sv. A transpose or a flip may instead
+ * work in place: each word that is read makes room for one of the next block.
  *
  * Elements move in grains: runs that stay together. A step reads one grain for each of its taps. */
 #ifndef QORD_HARDWARE_REORDER_H
@@ -39,8 +39,8 @@ struct Reorder {
     const int32_t *step_rows, *oldest_rows;
     int64_t least_rows; /* that the ring must hold at once */
 
-    /* Of a transpose, in elements; all 0 for any other order. The kept rows are matrices, each of a
-     * `block`, with that many columns of `run`. */
+    /* Of a transpose or a flip, in elements; all 0 for any other order. The kept rows are blocks of
+     * runs. Each is a matrix with that many columns, or with none is read last run first. */
     int64_t block, columns, run;
     Polyline spent_rows; /* for each step: the rows' worth of elements that were read before it */
 };
@@ -49,8 +49,9 @@ struct Reorder {
 void reorder_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes);
 /* The depth of a ring that is to hold that many words. */
 int64_t reorder_ring_depth(int64_t words);
-/* The depth of a transpose in place, or 0 where the order or the lanes allow none. */
-int64_t reorder_block_words(const Link *link, const Reorder *reorder);
+/* The least depth in place that holds so many words, or 0 where the order or the lanes allow none.
+ */
+int64_t reorder_in_place_depth(const Link *link, const Reorder *reorder, int64_t words);
 /* Sets the link's depth, from what its schedule needs either way. */
 void reorder_choose_depth(Link *link, const Reorder *reorder);
 /* For each step: the last row that it waits for, and the oldest that it keeps, from `first_row`. */

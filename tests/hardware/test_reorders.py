@@ -90,16 +90,27 @@ class Reorders(HardwareTest):
         self.assert_exact(*designs)
         self.assertEqual(list(map(depths, designs)), [[7 * 9], [7 * 6 * 3], [22 * 6]])
 
+    def test_a_flip_holds_one_block(self):
+        """With no cycle to spare, it holds one run more."""
+        designs = [Design(request) for request in (
+            alone("sides", (3, 40, 1), (3, 40, 1), [3, 40], [40, -1], starts=[0, 39]),
+            alone("pixels", (2, 30, 6), (2, 30, 6), [2, 30, 6], [180, -6, 1], (2, 2),
+                  starts=[0, 174, 0]),
+            alone("lines", (9, 7, 2), (9, 7, 2), [9, 14], [-14, 1], (2, 2), starts=[112, 0]),
+            alone("cropped", (4, 50, 1), (3, 50, 1), [3, 50], [50, -1], starts=[50, 49]))]
+        self.assert_exact(*designs)
+        self.assertEqual(list(map(depths, designs)), [[40 + 1], [(30 + 1) * 3], [9 * 7], [50 + 1]])
+
     def test_a_ring_has_any_depth(self):
-        """A flip holds the line that leaves, and the one that comes."""
+        """Where it flips a part of each line, it holds that which leaves, and all that comes."""
         flip, *others = designs = [Design(request) for request in (
-            alone("flip", (3, 40, 1), (3, 40, 1), [3, 40], [40, -1], starts=[0, 39]),
+            alone("flip", (3, 41, 1), (3, 40, 1), [3, 40], [41, -1], starts=[0, 39]),
             alone("copies", (45, 4), (4, 45), [4, 45], [1, 4], (4, 3)),
             alone("skips", (4, 150, 2), (4, 70, 2), [4, 70, 2], [300, -2, 1], (2, 1),
                   starts=[0, 160, 0]),
             alone("no_time", (23, 6), (6, 23), [6, 23], [1, 6]))]
         self.assert_exact(*designs)
-        self.assertIn(depths(flip)[0], range(2 * 40, 2 * 40 + 4))
+        self.assertIn(depths(flip)[0], range(2 * 40, 2 * 41 + 4))
         for design in others:
             self.assertTrue(any(depth & depth - 1 for depth in depths(design)), depths(design))
 

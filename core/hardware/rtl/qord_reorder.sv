@@ -8,8 +8,9 @@
 // The loops of a nest, outermost first, give each row's position. Those in ACROSS move it by cells,
 // and the others by words. Tables have 32 bits an entry, and qord_walk explains those of stretches.
 //
-// With COLUMNS it transposes matrices of DEPTH words in place, as qord_stride explains. The loops
-// then only say when a row may leave.
+// With SLOTS it works in place, on blocks of that many runs, and the loops only say when a row may
+// leave. It transposes them as qord_stride explains, or without COLUMNS flips them. A flip's DEPTH may
+// have one run to spare, into which the next block starts while this one's last run is read.
 module qord_reorder #(
     parameter int                      BITS        = 8,
     parameter int                      LANES       = 4,
@@ -22,6 +23,7 @@ module qord_reorder #(
     parameter int                      FIRST_WORD  = 1,
     parameter int                      KEPT_WORDS  = 4,
     parameter int                      SPAN_WORDS  = 3,                // that a row is read from
+    parameter int                      SLOTS       = 0,
     parameter int                      COLUMNS     = 0,
     parameter int                      RUN_WORDS   = 1,
     parameter int                      INNER       = 1,
@@ -58,7 +60,7 @@ module qord_reorder #(
   localparam int WAYS = (LANES + READ_LANES - 1) / READ_LANES;
   localparam int WAY_BITS = WIRED ? 0 : $clog2(WAYS);
   // Unless addresses wrap by themselves, a word's number is its address or DEPTH less, with a sign.
-  localparam bit WRAPS = COLUMNS == 0 && DEPTH != 2 ** A;
+  localparam bit WRAPS = SLOTS == 0 && DEPTH != 2 ** A;
   localparam int N = WRAPS ? A + 1 : A;
   localparam int P = N + WAY_BITS;
   localparam int W = $clog2(KEPT_WORDS + DEPTH + 1);
@@ -90,7 +92,7 @@ module qord_reorder #(
     address_of = number[A-1:0] + (WRAPS && number[N-1] ? A'(DEPTH) : '0);
   endfunction
 
-  if (COLUMNS > 0) begin : g_in_place
+  if (SLOTS > 0) begin : g_in_place
     logic [A:0] held;
     wire unused_limit = &limit;
     assign has_room = held != (A + 1)'(DEPTH);
@@ -98,14 +100,24 @@ module qord_reorder #(
     always_ff @(posedge clk)
       if (!rst_n) held <= '0;
       else if (write != read) held <= held + (write ? (A + 1)'(1) : '1);
-    qord_stride #(.RUN(RUN_WORDS), .SLOTS(DEPTH / RUN_WORDS), .COLUMNS(COLUMNS)) writes (
-        .clk, .rst_n, .step(write), .address(write_address));
-    qord_stride #(
-        .RUN(RUN_WORDS), .SLOTS(DEPTH / RUN_WORDS), .COLUMNS(COLUMNS), .FIRST_STRIDE(COLUMNS)
-    ) reads (.clk, .rst_n, .step(read), .address(place_address));
+    if (COLUMNS > 0) begin : g_transpose
+      qord_stride #(.RUN(RUN_WORDS), .SLOTS(SLOTS), .COLUMNS(COLUMNS)) writes (
+          .clk, .rst_n, .step(write), .address(write_address));
+      qord_stride #(.RUN(RUN_WORDS), .SLOTS(SLOTS), .COLUMNS(COLUMNS), .FIRST_STRIDE(COLUMNS)) reads (
+          .clk, .rst_n, .step(read), .address(place_address));
+    end else begin : g_flip
+      localparam int BLOCK = SLOTS * RUN_WORDS;
+      qord_mirror #(
+          .RUN(RUN_WORDS), .SLOTS(SLOTS), .UP_FROM(0), .DOWN_FROM(DEPTH - RUN_WORDS), .BITS(A)
+      ) writes (.clk, .rst_n, .step(write), .address(write_address));
+      qord_mirror #(
+          .RUN(RUN_WORDS), .SLOTS(SLOTS), .UP_FROM(DEPTH - BLOCK), .DOWN_FROM(BLOCK - RUN_WORDS),
+          .STARTS_UP(0), .BITS(A)
+      ) reads (.clk, .rst_n, .step(read), .address(place_address));
+    end
   end else begin : g_ring
     logic last_address;
-    wire unused_run = &RUN_WORDS;
+    wire unused_run = &{RUN_WORDS, COLUMNS};
     assign has_room = written < limit;
     assign laps = WRAPS && write && last_address;
     assign place_address = '0;
@@ -243,7 +255,7 @@ module qord_reorder #(
         always_ff @(posedge clk) if (read) way <= place[(WAYS > 1 ? WAY_BITS : 1)-1:0];
         qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .STORAGE(STORAGE)) ram (
             .clk, .write, .write_address, .write_word(in), .read,
-            .read_address(COLUMNS > 0 ? place_address : address_of(place[P-1-:N])), .read_word(word));
+            .read_address(SLOTS > 0 ? place_address : address_of(place[P-1-:N])), .read_word(word));
         qord_select #(.WAYS(WAYS), .BITS(CELL)) choose (
             .words((WAYS * CELL)'(word)), .index(way), .word(out[t*CELL+:CELL]));
       end

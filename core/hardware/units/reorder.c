@@ -236,20 +236,27 @@ static bool has_stride(const IndexLoop *loop, int64_t stride) {
     return loop->run_count == 1 && loop->runs->stride == stride;
 }
 
-/* Notes it if the nest transposes one matrix after another, in whole rows of that length. */
-static void describe_transpose(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
+/* Notes it if the nest transposes or flips one block after another, in whole rows of that length. */
+static void describe_blocks(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
     bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
     int count = nest->count - has_run;
-    if (count < 2 || count > 3 || nest->start % length || nest_count(nest) % length)
+    if (count < 1 || nest->start % length || nest_count(nest) % length)
         return;
-    const IndexLoop *across = &nest->loops[count - 2], *down = &nest->loops[count - 1];
-    int64_t run = has_run ? nest->loops[count].count : 1, block = down->count * across->count * run;
-    /* A matrix within a row takes less than any ring, which the planner does not allow for. */
-    if (!has_stride(across, run) || !has_stride(down, across->count * run) ||
-        (count == 3 && !has_stride(nest->loops, block)) || block < reorder->least_rows * length)
+    const IndexLoop *down = &nest->loops[count - 1];
+    int64_t run = has_run ? nest->loops[count].count : 1, block = down->count * run, columns = 0;
+    int outer = count - 1;
+    if (!has_stride(down, -run)) {
+        if (!outer-- || !has_stride(&nest->loops[outer], run))
+            return;
+        columns = nest->loops[outer].count;
+        block *= columns;
+    }
+    /* A block within a row takes less than any ring, which the planner does not allow for. */
+    if ((columns && !has_stride(down, columns * run)) || outer > 1 ||
+        (outer && !has_stride(nest->loops, block)) || block < reorder->least_rows * length)
         return;
     reorder->block = block;
-    reorder->columns = across->count;
+    reorder->columns = columns;
     reorder->run = run;
     reorder->spent_rows = (Polyline){job};
     for (int64_t spent = 0, all = nest_count(nest); spent < all && job_alive_after(job, 1);
@@ -278,7 +285,7 @@ Value reordered(Design *design, const Node *node, Value x, const IndexNest *nest
     describe_taps(job, reorder, taps, steps.start % row, row);
     describe_steps(job, reorder, steps, row);
     if (!job_failed(job))
-        describe_transpose(job, reorder, nest, x.stream.length);
+        describe_blocks(job, reorder, nest, x.stream.length);
     return regrouped(design, node, read_in_order(design, node, x, reorder, nest_count(&steps)),
                      length);
 }
