@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "ops/reorder.h"
 #include "ops/table.h"
 #include "rewrite/rewrite.h"
 
@@ -16,11 +17,15 @@ static bool has_masking_terms(const Draft *draft) {
     return false;
 }
 
-/* The node's operand, past any reshapes, as long as nothing else reads those. */
-static Draft *own_operand(const Draft *draft, const int *readers) {
+/* The node's operand, past any reshapes and one reorder, as long as nothing else reads those. */
+static Draft *own_operand(const Draft *draft, const int *readers, const Draft **reorder) {
     Draft *operand = draft_input(draft, 0);
-    while (operand->node.op == &op_reshape && readers[operand->node.index] == 1)
-        operand = draft_input(operand, 0);
+    for (; readers[operand->node.index] == 1; operand = draft_input(operand, 0)) {
+        if (operand->node.op == &op_reorder && !*reorder)
+            *reorder = operand;
+        else if (operand->node.op != &op_reshape)
+            break;
+    }
     return readers[operand->node.index] == 1 ? operand : NULL;
 }
 
@@ -32,20 +37,40 @@ static Shape mask_shape(const Shape *scores, int64_t period) {
     return shape;
 }
 
-static void move_mask(GraphBuilder *builder, Draft *softmax, Draft *sum, int side) {
+/* 1 for each score that is masked. `shape` is the softmax's, and loses the axes that only repeat.
+ */
+static double *marks_of(Job *job, const Node *terms, const Draft *reorder, Shape *shape) {
+    IndexNest nest = reorder ? reorder_nest(job, &reorder->node) : (IndexNest){0};
+    int64_t period = node_words(terms);
+    *shape = reorder ? *shape : mask_shape(shape, period);
+    int64_t count = shape_elements(shape);
+    double *marks = JOB_RAW(job, double, count);
+    for (int64_t i = 0; i < count && job_alive_after(job, 1 + nest.count); i++)
+        marks[i] =
+            real_at(terms->values, (reorder ? nest_at(&nest, i) : i) % period) <= MASKING_TERM;
+    for (int64_t part = count; !job_failed(job) && reorder && shape->rank > 1; count = part) {
+        part /= shape->axes[0];
+        if (memcmp(marks, marks + part, (size_t)(count - part) * sizeof *marks) != 0)
+            break;
+        *shape = mask_shape(shape, part);
+        part = shape_elements(shape);
+    }
+    return marks;
+}
+
+static void move_mask(GraphBuilder *builder, Draft *softmax, const Draft *reorder, Draft *sum,
+                      int side) {
     const Draft *terms = draft_input(sum, side);
-    int64_t period = node_words(&terms->node);
-    Shape shape = mask_shape(&softmax->node.shape, period);
-    double *marks = JOB_RAW(builder->job, double, shape_elements(&shape));
-    double *others = JOB_RAW(builder->job, double, period);
+    Shape shape = softmax->node.shape;
+    double *marks = marks_of(builder->job, &terms->node, reorder, &shape);
+    double *others = JOB_RAW(builder->job, double, node_words(&terms->node));
     bool has_others = false;
-    if (!marks || !others)
+    if (job_failed(builder->job))
         return;
-    for (int64_t i = 0, count = shape_elements(&shape); i < count; i++) {
-        double term = real_at(terms->node.values, i % period);
-        marks[i] = term <= MASKING_TERM;
-        others[i % period] = term <= MASKING_TERM ? 0 : term;
-        has_others |= others[i % period] != 0;
+    for (int64_t i = 0, count = node_words(&terms->node); i < count; i++) {
+        double term = real_at(terms->node.values, i);
+        others[i] = term <= MASKING_TERM ? 0 : term;
+        has_others |= others[i] != 0;
     }
     Draft *mask = builder_add_node(builder, "mask", &op_constant, softmax->node.origin.place);
     draft_set_shape(mask, shape);
@@ -75,14 +100,15 @@ bool mask_softmaxes(GraphBuilder *builder) {
         Draft *draft = builder->drafts.items[i];
         bool is_open =
             draft->node.op == &op_softmax && !draft->is_removed && draft->node.input_count == 1;
-        Draft *sum = is_open ? own_operand(draft, readers) : NULL;
+        const Draft *reorder = NULL;
+        Draft *sum = is_open ? own_operand(draft, readers, &reorder) : NULL;
         if (!sum || sum->node.op != &op_add || sum->node.settings[SETTING_TYPE].given)
             continue;
         int side = has_masking_terms(draft_input(sum, 1));
         if ((side || has_masking_terms(draft_input(sum, 0))) &&
             shape_equal(&sum->node.inputs[!side]->shape, &sum->node.shape) &&
             shape_repeats_into(&sum->node.inputs[side]->shape, &sum->node.shape))
-            move_mask(builder, draft, sum, side);
+            move_mask(builder, draft, reorder, sum, side);
     }
     return !job_failed(builder->job);
 }

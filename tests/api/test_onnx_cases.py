@@ -25,15 +25,20 @@ STREAM_OPS |= set("""Abs Acos Acosh And ArgMax ArgMin Asin Asinh Atan Atanh Ceil
 QUANTIZED_OPS = set("""ConvInteger DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearConv
     QLinearMatMul QuantizeLinear""".split())
 STREAM_OPS |= QUANTIZED_OPS
-STREAM_OPS |= {"GRU", "LSTM", "RNN", "Scan"}
+STREAM_OPS |= {"GRU", "LSTM", "LRN", "RNN", "Scan"}
 CONSTANT_ONLY = set("""CumSum Mod NonZero OneHot Range ReduceProd Scatter
     ScatterElements ScatterND TopK""".split())
 CONSTANT_ONLY |= set("""BitShift ConcatFromSequence Loop SequenceAt SequenceConstruct SequenceEmpty
     SequenceErase SequenceInsert SequenceLength SplitToSequence""".split())
 CONSTANT_ONLY |= set("""BlackmanWindow Compress Det DFT HammingWindow HannWindow Hardmax
     MelWeightMatrix ReverseSequence STFT Unique""".split())
+CONSTANT_ONLY |= set("""GridSample MaxUnpool NegativeLogLikelihoodLoss NonMaxSuppression RoiAlign
+    SoftmaxCrossEntropyLoss TfIdfVectorizer""".split())
 CONSTANT_OPS = CONSTANT_ONLY | set("""Cast CastLike Constant ConstantOfShape EyeLike If IsInf IsNaN
     Shape Size""".split())
+# Constants take another way through these than streams do.
+FOLDED_APART = set("""AveragePool Conv ConvTranspose Dropout Einsum GlobalAveragePool GlobalMaxPool
+    MaxPool Resize Upsample""".split())
 # Their data has NaNs or numbers near 1e200, which no fixed-point type holds.
 UNUSABLE = re.compile(r"cast.*BFLOAT16_to|operator_add(_broadcast|_size1_(right|singleton)|const)"
                       # Or it is sequences, or empty.
@@ -44,10 +49,11 @@ REFUSED = {
         convtranspose_3d AvgPool3d_stride AvgPool3d_stride1_pad0_gpu_input Conv3d Conv3d_dilated
         Conv3d_dilated_strided Conv3d_groups Conv3d_no_bias Conv3d_stride Conv3d_stride_padding
         MaxPool3d MaxPool3d_stride MaxPool3d_stride_padding""",
-    "only its first output": """batchnorm_epsilon_training_mode batchnorm_example_training_mode
-        dropout_default_mask dropout_default_mask_ratio maxpool_with_argmax_2d_precomputed_pads
-        maxpool_with_argmax_2d_precomputed_strides training_dropout_default_mask
-        training_dropout_mask training_dropout_zero_ratio_mask""",
+    "only its first output": """dropout_default_mask dropout_default_mask_ratio
+        maxpool_with_argmax_2d_precomputed_pads maxpool_with_argmax_2d_precomputed_strides
+        training_dropout_zero_ratio_mask""",
+    "its first output is supported": """batchnorm_epsilon_training_mode training_dropout_mask
+        batchnorm_example_training_mode training_dropout_default_mask""",
     "no letter twice": "einsum_batch_diagonal",
     "in two terms or more": "einsum_sum",
     '"cubic"': """resize_downsample_scales_cubic resize_downsample_scales_cubic_align_corners
@@ -78,8 +84,16 @@ REFUSED = {
     "cannot be reshaped": "reshape_allowzero_reordered",
     "training mode": "training_dropout training_dropout_default",
 }
-# The case aligns the corners of a result 2.4 wide. onnxruntime aligns those of the 2 that it has.
-AS_ONNXRUNTIME = {"test_resize_downsample_scales_linear_align_corners": [[[[1, 4]]]]}
+# Of those, the ones that constants do not get.
+ONLY_ON_STREAMS = {"only 1-D and 2-D windows", "only its first output", "no letter twice",
+                   "in two terms or more", '"cubic"', '"tf_crop_and_resize"', "cannot be dilated",
+                   "`indices` must be a constant"}
+AS_ONNXRUNTIME = {
+    # The cases align the corners of a result 2.4 or 3.2 wide, and not those of the 2 or 3 it has.
+    "test_resize_downsample_scales_linear_align_corners": [1, 4],
+    "test_resize_downsample_scales_cubic_align_corners": [1, 2.5, 4, 7, 8.5, 10, 13, 14.5, 16],
+    # The case counts the indices within 4 by 4, and not within its `output_shape`.
+    "test_maxunpool_export_with_output_shape": np.bincount([5, 7, 13, 15], [5, 6, 7, 8], 25)}
 # Their -2.5 is just 127.5 steps, by a scale that hardware works out in fixed point.
 TIES_AT_RUN_TIME = {"dynamicquantizelinear", "dynamicquantizelinear_expanded"}
 
@@ -136,7 +150,8 @@ class Cases(unittest.TestCase):
                 ops = {each.op_type for each in proto.graph.node}
                 if ops <= STREAM_OPS | CONSTANT_OPS and not UNUSABLE.match(name):
                     with self.subTest(name):
-                        if ops & QUANTIZED_OPS:
+                        if (ops & QUANTIZED_OPS or reasons.get(name) in ONLY_ON_STREAMS
+                                or name not in reasons and ops & FOLDED_APART):
                             run_case(onnx.load(str(path)), path.parent, on_constants=True)
                         if name in reasons:
                             with self.assertRaisesRegex(Refused, re.escape(reasons[name])):

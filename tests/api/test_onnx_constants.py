@@ -3,24 +3,31 @@
 import unittest
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import helper
 
-from onnx_models import Refused, check, imported, model, node
-
-
-def plus_input(nodes, weights):
-    return model([*nodes, node("Add", "x c", "y")], {"x": []}, weights, opset=18)
-
-
-def body(nodes, inputs, outputs):
-    return helper.make_graph(nodes, "body", *(
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names.split()]
-        for names in (inputs, outputs)))
+from constant_cases import CASES, IMAGE, body, case, plus_input
+from onnx_models import Refused, check, imported, node
 
 
 class Constants(unittest.TestCase):
     def assert_gives(self, nodes, weights, wanted):
         check(imported(plus_input(nodes, weights)), {"x": [np.zeros(())]}, {"y": [wanted]}, 1e-6)
+
+    def test_forms_that_no_stream_takes(self):
+        for name, proto, wanted in CASES:
+            with self.subTest(name):
+                check(imported(proto), {"x": [np.zeros(())]}, {"y": [wanted]}, 1e-5)
+
+    def test_inputs_that_do_not_suit_are_named(self):
+        for words, op, inputs, attributes in (
+                (r'"in1" is \[2, 3, 3, 3\], and must be \[2, 3, 3, 2\]', "GridSample",
+                 [IMAGE, np.zeros((2, 3, 3, 3))], {}),
+                ("no index 2 among 2", "RoiAlign", [IMAGE, np.ones((1, 4)), [2]], {}),
+                ("no index 7 among 6", "NegativeLogLikelihoodLoss", [IMAGE[0, 0], [0, 1, 7, 2]], {}),
+                ("must have 2 sides", "LpPool", [IMAGE], {"kernel_shape": [2]}),
+                ("differ in length", "Einsum", [IMAGE[0, 0]], {"equation": "ii"})):
+            with self.subTest(op), self.assertRaisesRegex(Refused, words):
+                imported(case(op, inputs, None, **attributes)[1])
 
     def test_bitwise_ops(self):
         for kind in np.uint8, np.int16:

@@ -5,10 +5,12 @@ import math
 import numpy as np
 from onnx import TensorProto, helper
 
+import attention_models
 import contract
 import test_checks_cli
 from harness import run_qord
-from onnx_models import FileTest, Refused, conv, imported, model, node, relative_error, softmax
+from onnx_models import (FileTest, Refused, check, conv, imported, model, node, relative_error,
+                         softmax)
 
 erf = np.vectorize(math.erf)
 RUNTIME = {"domain": "com.microsoft"}
@@ -177,6 +179,24 @@ class Reductions(ValuesTest):
         self.agree(steps("s = Where hidden low h; p = Softmax s; n = IsNaN p; y = Where n zero p"),
                    lambda x: softmax(np.where(hidden, -np.inf, x)),
                    {"hidden": hidden, "low": np.float32(-np.inf)})
+
+    def test_a_mask_before_a_softmax_down_the_columns(self):
+        hidden = np.tril(np.ones((5, 12), bool), -1)
+        for term in -np.inf, -1e4:
+            ops = self.agree([node("Add", "h mask", "s"), node("Softmax", "s", "y", axis=-2)],
+                             lambda x: softmax(np.where(hidden, -np.inf, x).swapaxes(-1, -2))
+                             .swapaxes(-1, -2), {"mask": np.float32(np.where(hidden, term, 0))})
+            self.assertNotIn("add", ops)
+
+    def test_attention_as_one_op(self):
+        for index, (proto, inputs, wanted) in enumerate(attention_models.CASES):
+            with self.subTest(index):
+                check(imported(proto), {name: [x] for name, x in inputs.items()}, {"y": [wanted]})
+
+    def test_a_centred_crop_and_pad(self):
+        self.agree([node("CenterCropPad", "h sides", "y", axes=[-2, -1])],
+                   lambda x: np.pad(x[..., 1:3, :], [(0, 0)] * (x.ndim - 1) + [(1, 2)]),
+                   {"sides": [2, 15]})
 
 
 class Norms(ValuesTest):

@@ -17,6 +17,8 @@ sys.path[:0] = [str(ROOT / "tools"), str(ROOT / "tests/api")]
 import numpy as np  # noqa: E402
 from onnx.external_data_helper import set_external_data  # noqa: E402
 
+import attention_models  # noqa: E402
+import constant_cases  # noqa: E402
 import designs  # noqa: E402
 import kernel_designs  # noqa: E402
 import kernel_random  # noqa: E402
@@ -109,6 +111,8 @@ def onnx():
     return [*examples("*.onnx"), with_external_weights(),
             *map(quantized, (binary_cnn, residual_cnn)),
             *(layer.model().SerializeToString() for layer in layers()),
+            *(proto.SerializeToString() for _, proto, _ in constant_cases.CASES),
+            *(proto.SerializeToString() for proto, _, _ in attention_models.CASES),
             *(path.read_bytes() for path in sorted(ONNX_CASES.glob("*/*/model.onnx")))]
 
 

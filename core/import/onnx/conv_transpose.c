@@ -2,7 +2,6 @@
  * same taps of the kernel. So each such phase is a plain convolution of the input, and their
  * results take turns. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "import/onnx/reorder.h"
 #include "import/onnx/windows.h"
@@ -44,9 +43,6 @@ static Phase phase_of(const Axis *axis, int64_t index) {
 static void read_axes(Import *import, Transposed *layer) {
     int64_t dilation[2] = {1, 1}, stride[2] = {1, 1}, pads[SIDES] = {0}, added[2] = {0};
     int64_t wanted[2] = {1, 1};
-    const char *auto_pad = onnx_string(import, "auto_pad", "NOTSET");
-    bool is_upper = strcmp(auto_pad, "SAME_UPPER") == 0;
-    bool is_same = is_upper || strcmp(auto_pad, "SAME_LOWER") == 0;
     Integers shape = onnx_integers(import, "output_shape", 0);
     onnx_read_pairs(import, "dilations", 1, 1, dilation);
     onnx_read_pairs(import, "strides", 1, 1, stride);
@@ -58,22 +54,16 @@ static void read_axes(Import *import, Transposed *layer) {
         onnx_read_pairs(import, "output_shape", 1, 1, wanted);
     for (int i = 2; shape.count == rank && i < rank; i++)
         wanted[i + 2 - rank] = shape.items[i];
-    if (!is_same && strcmp(auto_pad, "NOTSET") != 0 && strcmp(auto_pad, "VALID") != 0)
-        onnx_refuse(import, "there is no `auto_pad` \"%s\"", auto_pad);
     for (int i = 0; i < 2 && !job_failed(import->job); i++) {
         Axis *axis = &layer->axes[i];
         *axis =
             (Axis){image_extent(&layer->x->shape, i), .kernel = image_extent(&layer->w->shape, i),
-                   dilation[i], .stride = stride[i], pads[i]};
+                   dilation[i], .stride = stride[i]};
         axis->span = (axis->kernel - 1) * axis->dilation + 1;
-        int64_t whole = (axis->length - 1) * axis->stride + axis->span + added[i];
-        axis->size = shape.given ? wanted[i]
-                     : is_same   ? min_i64(axis->length * axis->stride, whole)
-                                 : whole - pads[i] - pads[i + 2];
-        if (shape.given || is_same)
-            axis->before = (max_i64(whole - axis->size, 0) + !is_upper) / 2;
-        if (axis->size < 1 || axis->size > INT32_MAX || axis->span > INT32_MAX)
-            onnx_refuse(import, "its result would have a side of %" PRId64, axis->size);
+        Placement own = {0, axis->length, axis->span, axis->stride, pads[i], pads[i + 2]};
+        onnx_spread_windows(import, &own, added[i], shape.given ? &wanted[i] : NULL);
+        axis->size = own.size;
+        axis->before = own.before;
     }
 }
 

@@ -24,8 +24,7 @@ static int64_t stride_of(const Shape *shape, int axis) {
     return axes_product(shape, axis + 1, shape->rank);
 }
 
-/* Counts a negative one from the end. -1 once it has refused. */
-static int64_t index_within(Import *import, double index, int64_t length) {
+int64_t onnx_index_within(Import *import, double index, int64_t length) {
     if (index >= (double)-length && index < (double)length)
         return ((int64_t)index + length) % length;
     onnx_refuse(import, "there is no index %g among %" PRId64, index, length);
@@ -48,7 +47,8 @@ const Tensor *onnx_non_zero(Import *import) {
     return tensor_of_values(import, shape, (Reals){values}, true);
 }
 
-const Tensor *onnx_cum_sum(Import *import) {
+const Tensor *onnx_cumulate(Import *import) {
+    bool multiplies = onnx_is(import, "CumProd");
     const Tensor *x = import->inputs[0];
     int axis;
     if (!onnx_axis(import, onnx_integers(import, "axis", 1).items[0], x->shape.rank, &axis))
@@ -59,9 +59,9 @@ const Tensor *onnx_cum_sum(Import *import) {
     double *values = tensor_room(import, &x->shape);
     for (int64_t turn = 0; values && turn < count; turn++) {
         int64_t i = reverses ? count - 1 - turn : turn, before = reverses ? i + stride : i - stride;
-        values[i] = excludes ? 0 : real_at(x->values, i);
-        if (turn / stride % x->shape.axes[axis] > 0)
-            values[i] += values[before] + (excludes ? real_at(x->values, before) : 0);
+        bool is_first = turn / stride % x->shape.axes[axis] == 0;
+        double own = is_first && excludes ? multiplies : real_at(x->values, excludes ? before : i);
+        values[i] = is_first ? own : multiplies ? values[before] * own : values[before] + own;
     }
     return tensor_of_values(import, x->shape, (Reals){values}, x->is_integer);
 }
@@ -121,7 +121,7 @@ const Tensor *onnx_reverse_sequence(Import *import) {
     double *values = tensor_room(import, &x->shape);
     for (int64_t i = 0; job_alive_after(import->job, 1) && i < shape_elements(&x->shape); i++) {
         int64_t sample = i / stride_of(&x->shape, batch) % x->shape.axes[batch];
-        int64_t length = index_within(import, real_at(lengths->values, sample), steps + 1);
+        int64_t length = onnx_index_within(import, real_at(lengths->values, sample), steps + 1);
         int64_t step = i / stride % steps;
         values[i] = real_at(x->values, step < length ? i + (length - 1 - 2 * step) * stride : i);
     }
@@ -228,7 +228,7 @@ const Tensor *onnx_by_elements(Import *import) {
         for (int i = 0; i < data->rank; i++) {
             double index = i == axis ? real_at(import->inputs[1]->values, pick)
                                      : (double)(pick / stride_of(picks, i) % picks->axes[i]);
-            place += index_within(import, index, data->axes[i]) * stride_of(data, i);
+            place += onnx_index_within(import, index, data->axes[i]) * stride_of(data, i);
         }
         if (!job_failed(import->job))
             move(&transfer, pick, place);
@@ -257,12 +257,37 @@ const Tensor *onnx_by_tuples(Import *import) {
          row * block < shape_elements(&picks) && job_alive_after(import->job, block); row++) {
         int64_t place = row / each * stride_of(data, first - 1);
         for (int i = first; i < end; i++)
-            place +=
-                stride_of(data, i) *
-                index_within(import, real_at(import->inputs[1]->values, row * length + i - first),
-                             data->axes[i]);
+            place += stride_of(data, i) *
+                     onnx_index_within(import,
+                                       real_at(import->inputs[1]->values, row * length + i - first),
+                                       data->axes[i]);
         for (int64_t i = 0; i < block && !job_failed(import->job); i++)
             move(&transfer, row * block + i, place + i);
     }
     return end_transfer(import, &picks, &transfer);
+}
+
+const Tensor *onnx_tensor_scatter(Import *import) {
+    const Tensor *cache = import->inputs[0], *update = import->inputs[1];
+    const Tensor *starts = onnx_input(import, 2);
+    bool wraps =
+        onnx_choice(import, "mode", "linear", (const char *const[]){"linear", "circular", NULL});
+    Shape shape = cache->shape;
+    int axis;
+    if (!onnx_axis(import, onnx_integer(import, "axis", -2), shape.rank, &axis))
+        return NULL;
+    int64_t length = shape.axes[axis], stride = stride_of(&shape, axis);
+    int64_t steps = shape.axes[axis] = update->shape.axes[axis];
+    onnx_check_input(import, 1, &shape);
+    onnx_check_input(import, 2, &(Shape){1, {shape.axes[0]}});
+    double *values = tensor_copied_values(import, cache);
+    for (int64_t i = 0; job_alive_after(import->job, 8) && i < shape_elements(&shape); i++) {
+        double step = (double)(i / stride % steps) +
+                      (starts ? real_at(starts->values, i / stride_of(&shape, 0)) : 0);
+        int64_t at = onnx_index_within(import, wraps ? fmod(step, (double)length) : step, length);
+        if (at >= 0)
+            values[(i / stride / steps * length + at) * stride + i % stride] =
+                real_at(update->values, i);
+    }
+    return tensor_of_values(import, cache->shape, (Reals){values}, cache->is_integer);
 }

@@ -129,6 +129,15 @@ const char *onnx_string(Import *import, const char *name, const char *fallback) 
     return text ? text : fallback;
 }
 
+int onnx_choice(Import *import, const char *name, const char *fallback, const char *const *known) {
+    const char *value = onnx_string(import, name, fallback);
+    for (int i = 0; known[i]; i++)
+        if (strcmp(known[i], value) == 0)
+            return i;
+    onnx_refuse(import, "its `%s` is \"%s\", which is not supported", name, value);
+    return 0;
+}
+
 bool onnx_axis(Import *import, int64_t written, int rank, int *axis) {
     bool is_inside = written >= -rank && written < rank;
     *axis = is_inside ? (int)(written < 0 ? written + rank : written) : 0;
@@ -148,4 +157,12 @@ bool onnx_check_shape(Import *import, const Shape *shape) {
             onnx_refuse(import, "a tensor has at most %" PRId64 " elements", SHAPE_MAX_ELEMENTS);
     }
     return !job_failed(import->job);
+}
+
+bool onnx_check_input(Import *import, size_t index, const Shape *wanted) {
+    const Tensor *given = onnx_input(import, index);
+    return onnx_check_shape(import, &(Shape){wanted->rank}) &&
+           (!given || shape_equal(&given->shape, wanted) ||
+            onnx_refuse(import, "\"%.100s\" is %s, and must be %s", import->node->input[index],
+                        shape_name(&given->shape).text, shape_name(wanted).text));
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/formula.h"
+#include "import/onnx/reorder.h"
 #include "import/onnx/values.h"
 
 const Tensor *onnx_normalization(Import *import) {
@@ -149,4 +150,32 @@ const Tensor *onnx_lp_norm(Import *import) {
         import, p == 1 ? tensor_magnitude(import, x) : tensor_combined(import, '*', x, x),
         1 << axis, "sum");
     return tensor_combined(import, '/', x, p == 1 ? sum : tensor_function(import, sum, "sqrt(x)"));
+}
+
+/* Each element is divided by a power of the squares in the channels around it. */
+const Tensor *onnx_local_response_norm(Import *import) {
+    enum { MOST_NEIGHBOURS = 255 };
+    const Tensor *x = import->inputs[0], *sum = NULL;
+    int64_t size = onnx_integer(import, "size", 0), channels = x->shape.axes[1];
+    if (x->shape.rank < 2 || size < 1 || size > MOST_NEIGHBOURS)
+        return onnx_refuse(import, "it needs channels, and a `size` from 1 to %d", MOST_NEIGHBOURS);
+    Padding pad = {tensor_combined(import, '*', x, x),
+                   {0, (size - 1) / 2},
+                   {0, size / 2},
+                   .name = job_format(import->job, "%.180s.pad", import->name)};
+    Tensor waiting = {x->shape, .padding = &pad};
+    waiting.shape.axes[1] += size - 1;
+    const Tensor *squares =
+        onnx_check_shape(import, &waiting.shape) ? tensor_padded(import, &waiting) : NULL;
+    for (int64_t i = 0; squares && i < size; i++) {
+        const Tensor *own = tensor_picked(import, squares, 1, (Picks){channels, NULL, i, 1});
+        sum = i ? tensor_combined(import, '+', sum, own) : own;
+    }
+    double numbers[] = {onnx_real(import, "alpha", 0, 1e-4) / (double)size,
+                        onnx_real(import, "beta", 0, 0.75), onnx_real(import, "bias", 0, 1)};
+    const char *formula = "1 / pow(C + A * max(x, 0), B)";
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        formula = formula_with(import->job, formula, (char)('A' + i),
+                               formula_number(import->job, numbers[i]));
+    return tensor_combined(import, '*', x, tensor_function(import, sum, formula));
 }

@@ -39,6 +39,7 @@ typedef struct Tensor {
 
     const struct Tensor **items; /* of a sequence, which is an empty constant otherwise */
     int64_t item_count;
+    bool is_absent; /* an optional without a value, and likewise */
 } Tensor;
 
 typedef struct Padding {
@@ -133,6 +134,7 @@ typedef struct {
     Translate *translate;
     size_t least_inputs;
     int flags;
+    Translate *fold; /* takes over where all inputs are constants, for any output. May be NULL. */
 } OnnxOp;
 
 /* decode.c */
@@ -219,9 +221,14 @@ int64_t onnx_integer(const Import *import, const char *name, int64_t fallback);
 double onnx_real(Import *import, const char *name, size_t input, double fallback);
 Integers onnx_integers(Import *import, const char *name, size_t input);
 const char *onnx_string(Import *import, const char *name, const char *fallback);
+/* The attribute's place among the `known`, which end with NULL. Any other is refused, and gives 0.
+ */
+int onnx_choice(Import *import, const char *name, const char *fallback, const char *const *known);
 /* Counts a negative axis from the end. False once it has refused one outside the rank. */
 bool onnx_axis(Import *import, int64_t written, int rank, int *axis);
 bool onnx_check_shape(Import *import, const Shape *shape);
+/* Refuses an input that is given in another shape. */
+bool onnx_check_input(Import *import, size_t index, const Shape *wanted);
 
 /* layers.c: our graph. */
 Layer *layer_add_as(Import *import, const char *id, const Op *op, Shape shape);
@@ -266,6 +273,6 @@ Translate onnx_transpose, onnx_concat, onnx_pad, onnx_arithmetic, onnx_neg, onnx
 Translate onnx_activation, onnx_clip, onnx_softmax, onnx_gemm, onnx_matmul;
 Translate onnx_split, onnx_expand, onnx_tile, onnx_depth_to_space, onnx_space_to_depth;
 Translate onnx_resize, onnx_conv_transpose, onnx_einsum, onnx_move_anywhere;
-Translate onnx_conv, onnx_pool, onnx_global_pool, onnx_recurrent;
+Translate onnx_conv, onnx_pool, onnx_global_pool, onnx_recurrent, onnx_center_crop_pad;
 
 #endif

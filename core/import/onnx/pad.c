@@ -79,27 +79,19 @@ static const Tensor *padded_from_itself(Import *import, const Padding *pad, cons
     return tensor_selected(import, pad->source, picks);
 }
 
-const Tensor *onnx_pad(Import *import) {
-    const Tensor *x = import->inputs[0];
-    Integers pads = onnx_integers(import, import->opset < 2 ? "paddings" : "pads", 1);
-    Integers axes = onnx_integers(import, "axes", 3);
-    const char *mode = onnx_string(import, "mode", "constant");
-    int count = axes.given ? axes.count : x->shape.rank;
+static Padding *new_padding(Import *import) {
     Padding *pad = JOB_NEW(import->job, Padding, 1);
+    if (pad)
+        *pad = (Padding){import->inputs[0], .name = import->name};
+    return pad;
+}
+
+static const Tensor *padded(Import *import, Padding *pad, const char *mode) {
+    const Tensor *x = pad->source;
     Tensor *result = tensor_copy(import, &(Tensor){x->shape, .padding = pad});
-    if (!result || !pad)
-        return NULL;
-    if (pads.count != 2 * count)
-        return onnx_refuse(import, "its `pads` must have %d numbers", 2 * count);
-    *pad = (Padding){x, .value = onnx_real(import, "value", 2, 0), .name = import->name};
-    for (int i = 0, axis; i < count; i++) {
-        if (!onnx_axis(import, axes.given ? axes.items[i] : i, x->shape.rank, &axis))
-            return NULL;
-        pad->before[axis] = pads.items[i];
-        pad->after[axis] = pads.items[count + i];
-        result->shape.axes[axis] = x->shape.axes[axis] + pad->before[axis] + pad->after[axis];
-    }
-    if (!onnx_keep_samples_apart(import, x, !pad->before[0] && !pad->after[0]) ||
+    for (int axis = 0; result && axis < x->shape.rank; axis++)
+        result->shape.axes[axis] += pad->before[axis] + pad->after[axis];
+    if (!result || !onnx_keep_samples_apart(import, x, !pad->before[0] && !pad->after[0]) ||
         !(x = pad->source = cropped(import, pad)) || !onnx_check_shape(import, &result->shape))
         return NULL;
     if (shape_equal(&x->shape, &result->shape))
@@ -107,4 +99,42 @@ const Tensor *onnx_pad(Import *import) {
     if (strcmp(mode, "constant") != 0)
         return padded_from_itself(import, pad, &result->shape, mode);
     return x->values.data ? tensor_padded(import, result) : result;
+}
+
+const Tensor *onnx_pad(Import *import) {
+    Integers pads = onnx_integers(import, import->opset < 2 ? "paddings" : "pads", 1);
+    Integers axes = onnx_integers(import, "axes", 3);
+    int rank = import->inputs[0]->shape.rank, count = axes.given ? axes.count : rank;
+    Padding *pad = new_padding(import);
+    if (!pad)
+        return NULL;
+    if (pads.count != 2 * count)
+        return onnx_refuse(import, "its `pads` must have %d numbers", 2 * count);
+    pad->value = onnx_real(import, "value", 2, 0);
+    for (int i = 0, axis; i < count; i++) {
+        if (!onnx_axis(import, axes.given ? axes.items[i] : i, rank, &axis))
+            return NULL;
+        pad->before[axis] = pads.items[i];
+        pad->after[axis] = pads.items[count + i];
+    }
+    return padded(import, pad, onnx_string(import, "mode", "constant"));
+}
+
+const Tensor *onnx_center_crop_pad(Import *import) {
+    Integers sides = onnx_integers(import, "shape", 1), axes = onnx_integers(import, "axes", 0);
+    Shape whole = onnx_whole_shape(import, import->inputs[0]);
+    int count = axes.given ? axes.count : whole.rank;
+    Padding *pad = new_padding(import);
+    if (!pad)
+        return NULL;
+    if (sides.count != count)
+        return onnx_refuse(import, "its `shape` must have %d numbers", count);
+    for (int i = 0, axis; i < count; i++) {
+        if (!onnx_axis(import, axes.given ? axes.items[i] : i, whole.rank, &axis))
+            return NULL;
+        int64_t added = sides.items[i] - whole.axes[axis];
+        pad->before[axis] = added / 2;
+        pad->after[axis] = added - added / 2;
+    }
+    return padded(import, pad, "constant");
 }

@@ -3,9 +3,30 @@
 #include <math.h>
 
 #include "import/onnx/quantizers.h"
+#include "import/onnx/reorder.h"
 
 /* A quantized operand is three inputs in a row. */
 enum { NUMBERS, SCALE, ZERO_POINT, TRIPLE };
+
+/* With one value for each block along the axis, gives each of x's elements its own. */
+static const Tensor *spread_over_blocks(Import *import, const Tensor *tensor, const Tensor *x,
+                                        int64_t written_axis) {
+    int64_t block = onnx_integer(import, "block_size", 0);
+    int axis;
+    if (!x->values.data || !tensor->values.data)
+        return onnx_refuse(import, "a scale for each block is supported only on constants");
+    if (!onnx_axis(import, written_axis, x->shape.rank, &axis))
+        return NULL;
+    Shape blocks = x->shape;
+    int64_t length = x->shape.axes[axis], *indices = JOB_NEW(import->job, int64_t, length + 1);
+    blocks.axes[axis] = block > 0 && length ? (length - 1) / block + 1 : -1;
+    if (!shape_equal(&tensor->shape, &blocks))
+        return onnx_refuse(import, "its scale and zero point must suit the blocks of %s",
+                           shape_name(&x->shape).text);
+    for (int64_t i = 0; indices && i < length; i++)
+        indices[i] = i / block;
+    return indices ? tensor_picked(import, tensor, axis, (Picks){length, indices}) : NULL;
+}
 
 /* The input of that index: one number, or one for each place along x's axis. NULL if left out. */
 static const Tensor *parameter(Import *import, size_t index, const Tensor *x,
@@ -17,7 +38,7 @@ static const Tensor *parameter(Import *import, size_t index, const Tensor *x,
     if (shape_elements(&tensor->shape) == 1)
         return tensor_reshaped(import, tensor, (Shape){0});
     if (onnx_integer(import, "block_size", 0))
-        return onnx_refuse(import, "a scale for each block is not supported");
+        return spread_over_blocks(import, tensor, x, written_axis);
     /* A stack of matrices has them with all its axes. */
     if (written_axis < 0 && tensor->shape.rank == x->shape.rank && x->shape.rank > 1)
         return tensor;

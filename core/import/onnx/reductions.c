@@ -1,5 +1,6 @@
 /* ReduceSum, ArgMax and their like. The axes are reduced where they lie in the stream, a run of
  * neighbours at a time, so nothing is reordered. */
+#include <math.h>
 #include <string.h>
 
 #include "import/onnx/reorder.h"
@@ -111,7 +112,24 @@ static const Tensor *negated(Import *import, const Tensor *x) {
     return tensor_with_number(import, '*', x, -1);
 }
 
+/* Of an empty constant: what the reduction starts from. */
+static const Tensor *of_nothing(Import *import, const Tensor *x, int axes) {
+    Shape shape = x->shape;
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.axes[axis] = axes >> axis & 1 ? 1 : shape.axes[axis];
+    double start = onnx_is(import, "ReduceMin") ? INFINITY
+                   : onnx_is(import, "ReduceMax") || strstr(import->node->op_type, "Log")
+                       ? -INFINITY
+                       : 0;
+    double *values = tensor_room(import, &shape);
+    for (int64_t i = 0; values && i < shape_elements(&shape); i++)
+        values[i] = start;
+    return tensor_of_values(import, shape, (Reals){values}, x->is_integer);
+}
+
 static const Tensor *reduced(Import *import, const Tensor *x, int axes) {
+    if (x->values.data && shape_elements(&x->shape) == 0)
+        return of_nothing(import, x, axes);
     if (onnx_is(import, "ReduceMin"))
         return negated(import, tensor_reduced(import, negated(import, x), axes, "max"));
     if (onnx_is(import, "ReduceLogSumExp")) {

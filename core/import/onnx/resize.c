@@ -1,26 +1,19 @@
 /* Resize and Upsample. Along each axis, result i lies at start + i * step of the input. */
+#include "import/onnx/resize.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "import/onnx/reorder.h"
 
-/* As onnxruntime has them, in single precision, since that decides a tie between two neighbours. */
-typedef struct {
-    Shape shape;
-    float scales[SHAPE_MAX_RANK];
-    const char *coordinates, *rounding;
-} Resize;
-
 static bool is(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
-static bool is_one_of(Import *import, const char *attribute, const char *value,
-                      const char *const *known) {
-    while (*known && !is(*known, value))
-        known++;
-    return *known ||
-           onnx_refuse(import, "its `%s` is \"%s\", which is not supported", attribute, value);
+/* The attribute, if it is one of the `known`. */
+static const char *chosen(Import *import, const char *name, const char *fallback,
+                          const char *const *known) {
+    return known[onnx_choice(import, name, fallback, known)];
 }
 
 /* NULL for an input that is left out, or empty. */
@@ -45,10 +38,10 @@ static const Tensor *scales_of(Import *import) {
 
 /* With a policy on the aspect ratio, one scale serves all the axes that are named. */
 static void keep_aspect_ratio(Import *import, const Shape *from, int axes, Resize *resize) {
-    const char *policy = onnx_string(import, "keep_aspect_ratio_policy", "stretch");
-    if (!is_one_of(import, "keep_aspect_ratio_policy", policy,
-                   (const char *const[]){"stretch", "not_larger", "not_smaller", NULL}) ||
-        is(policy, "stretch"))
+    const char *policy =
+        chosen(import, "keep_aspect_ratio_policy", "stretch",
+               (const char *const[]){"stretch", "not_larger", "not_smaller", NULL});
+    if (is(policy, "stretch"))
         return;
     float scale = NAN;
     for (int axis = 0; axis < from->rank; axis++)
@@ -68,8 +61,11 @@ static bool read_sizes(Import *import, const Shape *from, Resize *resize) {
     int count = named.given ? named.count : from->rank, axes = 0;
     if (!given || shape_elements(&given->shape) != count)
         return onnx_refuse(import, "it needs `scales` or `sizes` of %d numbers", count);
+    const Tensor *crop = resize->crops ? listed(import, 1, "roi") : NULL;
+    if (resize->crops && (!crop || shape_elements(&crop->shape) != 2 * (int64_t)count))
+        return onnx_refuse(import, "it needs a `roi` of %d numbers", 2 * count);
     for (int axis = 0; axis < from->rank; axis++)
-        resize->scales[axis] = 1;
+        resize->scales[axis] = resize->ends[axis] = 1;
     for (int i = 0, axis; i < count; i++) {
         double value = real_at(given->values, i);
         if (!onnx_axis(import, named.given ? named.items[i] : i, from->rank, &axis))
@@ -82,6 +78,8 @@ static bool read_sizes(Import *import, const Shape *from, Resize *resize) {
         resize->shape.axes[axis] = sizes        ? (int64_t)value
                                    : value == 1 ? from->axes[axis]
                                                 : (int64_t)((float)value * length);
+        resize->starts[axis] = crop ? (float)real_at(crop->values, i) : 0;
+        resize->ends[axis] = crop ? (float)real_at(crop->values, count + i) : 1;
         axes |= 1 << axis;
     }
     if (sizes)
@@ -97,6 +95,11 @@ typedef struct {
 static Mapping mapping_of(const Resize *resize, int axis, int64_t length) {
     const char *kind = resize->coordinates;
     float scale = resize->scales[axis], size = (float)resize->shape.axes[axis];
+    float first = resize->starts[axis] * (float)(length - 1);
+    float last = resize->ends[axis] * (float)(length - 1);
+    if (resize->crops)
+        return size == 1 ? (Mapping){0, 0, 1, (first + last) / 2}
+                         : (Mapping){0, last - first, size - 1, first};
     if (size == 1 && (is(kind, "align_corners") || is(kind, "pytorch_half_pixel")))
         return (Mapping){0, 0, 1, 0};
     if (is(kind, "align_corners"))
@@ -117,6 +120,16 @@ static float rounded(const Resize *resize, int axis, float place) {
                                                                            : roundf(place);
 }
 
+float resize_place(const Resize *resize, int axis, int64_t length, int64_t index) {
+    Mapping map = mapping_of(resize, axis, length);
+    return ((float)index + map.before) * map.over / map.under + map.after;
+}
+
+int64_t resize_nearest(const Resize *resize, int axis, int64_t length, int64_t index) {
+    double place = rounded(resize, axis, resize_place(resize, axis, length, index));
+    return (int64_t)fmin(fmax(place, 0), (double)(length - 1));
+}
+
 static const Tensor *nearest(Import *import, const Tensor *x, const Resize *resize) {
     Picks picks[SHAPE_MAX_RANK];
     picks_of_all(&x->shape, picks);
@@ -125,11 +138,8 @@ static const Tensor *nearest(Import *import, const Tensor *x, const Resize *resi
             continue;
         int64_t length = x->shape.axes[axis], size = resize->shape.axes[axis];
         int64_t *indices = JOB_RAW(import->job, int64_t, size + 1);
-        Mapping map = mapping_of(resize, axis, length);
-        for (int64_t i = 0; indices && i < size && job_alive_after(import->job, 8); i++) {
-            float place = ((float)i + map.before) * map.over / map.under + map.after;
-            indices[i] = min_i64((int64_t)fmaxf(rounded(resize, axis, place), 0), length - 1);
-        }
+        for (int64_t i = 0; indices && i < size && job_alive_after(import->job, 32); i++)
+            indices[i] = resize_nearest(resize, axis, length, i);
         picks[axis] = (Picks){size, indices};
     }
     return tensor_selected(import, x, picks);
@@ -176,7 +186,7 @@ static const Tensor *linear(Import *import, const Tensor *x, const Resize *resiz
     for (int axis = x->shape.rank - 1; x && axis >= 0; axis--)
         if (resize->scales[axis] < 1)
             x = onnx_integer(import, "antialias", 0)
-                    ? onnx_refuse(import, "`antialias` is not supported")
+                    ? onnx_refuse(import, "`antialias` is supported only on constants")
                     : interpolated(import, x, resize, axis);
     for (int axis = 0; x && axis < x->shape.rank; axis++)
         if (resize->scales[axis] > 1)
@@ -184,29 +194,38 @@ static const Tensor *linear(Import *import, const Tensor *x, const Resize *resiz
     return x;
 }
 
-const Tensor *onnx_resize(Import *import) {
+bool onnx_read_resize(Import *import, Resize *resize) {
+    static const char *const modes[] = {"nearest", "linear", "cubic", "bilinear", NULL};
+    static const char *const coordinates[] = {
+        "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+        "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize", NULL};
+    static const char *const roundings[] = {"round_prefer_floor", "round_prefer_ceil", "floor",
+                                            "ceil", NULL};
     const Tensor *x = import->inputs[0];
-    const char *mode = onnx_string(import, "mode", "nearest");
     Shape whole = onnx_whole_shape(import, x);
     bool is_old = import->opset < 11;
-    Resize resize = {whole,
-                     .coordinates = onnx_string(import, "coordinate_transformation_mode",
-                                                is_old ? "asymmetric" : "half_pixel"),
-                     onnx_string(import, "nearest_mode", is_old ? NULL : "round_prefer_floor")};
-    if (!is_one_of(import, "mode", mode,
-                   (const char *const[]){"nearest", "linear", "bilinear", NULL}) ||
-        !is_one_of(import, "coordinate_transformation_mode", resize.coordinates,
-                   (const char *const[]){"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
-                                         "align_corners", "asymmetric", "tf_half_pixel_for_nn",
-                                         NULL}) ||
-        (resize.rounding &&
-         !is_one_of(import, "nearest_mode", resize.rounding,
-                    (const char *const[]){"round_prefer_floor", "round_prefer_ceil", "floor",
-                                          "ceil", NULL})) ||
-        !read_sizes(import, &whole, &resize) ||
-        !onnx_keep_samples_apart(import, x, resize.scales[0] == 1))
+    int mode = onnx_choice(import, "mode", "nearest", modes);
+    *resize = (Resize){whole, .sampling = mode > SAMPLE_CUBIC ? SAMPLE_LINEAR : (Sampling)mode};
+    resize->coordinates = chosen(import, "coordinate_transformation_mode",
+                                 is_old ? "asymmetric" : "half_pixel", coordinates);
+    resize->crops = is(resize->coordinates, "tf_crop_and_resize");
+    if (!is_old || onnx_attribute(import, "nearest_mode"))
+        resize->rounding = chosen(import, "nearest_mode", roundings[0], roundings);
+    if (job_failed(import->job) || !read_sizes(import, &whole, resize) ||
+        !onnx_keep_samples_apart(import, x, resize->scales[0] == 1))
+        return false;
+    return shape_elements(&resize->shape) > 0 ||
+           onnx_refuse(import, "its result, %s, is empty", shape_name(&resize->shape).text);
+}
+
+const Tensor *onnx_resize(Import *import) {
+    const Tensor *x = import->inputs[0];
+    Resize resize;
+    if (!onnx_read_resize(import, &resize))
         return NULL;
-    if (shape_elements(&resize.shape) == 0)
-        return onnx_refuse(import, "its result, %s, is empty", shape_name(&resize.shape).text);
-    return is(mode, "nearest") ? nearest(import, x, &resize) : linear(import, x, &resize);
+    if (resize.sampling == SAMPLE_CUBIC || resize.crops)
+        return onnx_refuse(import, "\"%s\" is supported only on constants",
+                           resize.crops ? resize.coordinates : "cubic");
+    return resize.sampling == SAMPLE_NEAREST ? nearest(import, x, &resize)
+                                             : linear(import, x, &resize);
 }

@@ -1,6 +1,7 @@
-/* Sequences of constants. */
+/* Sequences of constants, and optionals. */
 #include <math.h>
 
+#include "import/onnx/body.h"
 #include "import/onnx/reorder.h"
 #include "import/onnx/values.h"
 
@@ -140,4 +141,52 @@ const Tensor *onnx_split_to_sequence(Import *import) {
                ? result
                : onnx_refuse(import, "its `split` must add up to %g, the length of axis %d", whole,
                              axis);
+}
+
+static bool map_items(Import *import, const Body *body) {
+    size_t input_count = body->graph->n_input, output_count = import->node->n_output;
+    int64_t count = import->inputs[0]->item_count;
+    bool suits = import->inputs[0]->items && body->graph->n_output == output_count;
+    for (size_t i = 0; i < input_count; i++)
+        suits &= import->inputs[i] &&
+                 (!import->inputs[i]->items || import->inputs[i]->item_count == count);
+    if (!suits)
+        return onnx_refuse(import,
+                           "it needs sequences of one length, and a `body` that suits them");
+    const Tensor **given = JOB_NEW(import->job, const Tensor *, input_count + 1);
+    const Tensor **results = JOB_NEW(import->job, const Tensor *, output_count);
+    import->outputs = JOB_NEW(import->job, const Tensor *, output_count);
+    for (size_t i = 0; import->outputs && i < output_count; i++)
+        import->outputs[i] = new_sequence(import, count);
+    for (int64_t at = 0; at < count && job_alive(import->job); at++) {
+        for (size_t i = 0; i < input_count; i++)
+            given[i] = import->inputs[i]->items ? import->inputs[i]->items[at] : import->inputs[i];
+        body_run(import, body, given, results);
+        for (size_t i = 0; i < output_count; i++)
+            import->outputs[i]->items[at] = results[i];
+    }
+    return !job_failed(import->job);
+}
+
+const Tensor *onnx_sequence_map(Import *import) {
+    Body body;
+    return import->outputs || (body_of_node(import, 0, &body) && map_items(import, &body))
+               ? import->outputs[import->output_index]
+               : NULL;
+}
+
+/* One that has a value is just that value. */
+const Tensor *onnx_optional(Import *import) {
+    Tensor *absent = onnx_input(import, 0) ? NULL : new_sequence(import, 0);
+    if (absent)
+        absent->is_absent = true;
+    return absent ? absent : onnx_input(import, 0);
+}
+
+const Tensor *onnx_optional_element(Import *import) {
+    const Tensor *x = onnx_input(import, 0);
+    bool is_there = x && !x->is_absent;
+    return onnx_is(import, "OptionalHasElement") ? tensor_of_integer(import, is_there)
+           : is_there                            ? x
+                                                 : onnx_refuse(import, "its input has no value");
 }

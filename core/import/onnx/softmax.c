@@ -19,18 +19,24 @@ static bool read_parts(Import *import, Shape *parts) {
     return onnx_keep_samples_apart(import, x, axis > 0);
 }
 
-const Tensor *onnx_softmax(Import *import) {
-    Shape parts;
+static const Tensor *softmax(Import *import, const Tensor *x, const Shape *parts) {
     Layout split;
-    const Tensor *x = read_parts(import, &parts)
-                          ? tensor_with_inner_axes(import, import->inputs[0], &parts, OVER, &split)
-                          : NULL;
-    if (!x)
+    if (!(x = tensor_with_inner_axes(import, x, parts, OVER, &split)))
         return NULL;
-    Shape rows = layer_rows(x, parts.axes[1]);
+    Shape rows = layer_rows(x, parts->axes[1]);
     return tensor_of_layer(import,
                            layer_add(import, &op_softmax, rows, layer_shaped(import, x, rows)),
                            x->shape, x->layout);
+}
+
+const Tensor *tensor_softmax(Import *import, const Tensor *x) {
+    int64_t rows = x ? axes_product(&x->shape, 0, x->shape.rank - 1) : 0;
+    return x ? softmax(import, x, &(Shape){3, {rows, shape_row_length(&x->shape), 1}}) : NULL;
+}
+
+const Tensor *onnx_softmax(Import *import) {
+    Shape parts;
+    return read_parts(import, &parts) ? softmax(import, import->inputs[0], &parts) : NULL;
 }
 
 static const Tensor *log_softmax(Import *import, const Tensor *x) {

@@ -91,6 +91,24 @@ static bool check_signal(Import *import, const Shape *shape) {
                        shape_name(shape).text);
 }
 
+/* The real signal whose spectrum has these lower bins, and their conjugates above. */
+static const Tensor *real_signal(Import *import, Transform transform, int axis) {
+    Shape shape = shape_with_row_length(&transform.x->shape, 1);
+    int64_t bins = transform.count, stride = transform.stride;
+    int64_t length = shape.axes[axis] = transform.length;
+    double *values = tensor_room(import, &shape), *gains = JOB_NEW(import->job, double, bins);
+    for (int64_t bin = 0; gains && bin < bins; bin++)
+        gains[bin] = 2 * bin > length ? 0 : bin == 0 || 2 * bin == length ? 1 : 2;
+    transform.window = tensor_of_values(import, (Shape){1, {bins}}, (Reals){gains}, false);
+    for (int64_t i = 0; job_alive_after(import->job, bins) && i < shape_elements(&shape); i++) {
+        double parts[2] = {0};
+        transform_bin(&transform, i / stride / length * bins * stride + i % stride,
+                      i / stride % length, parts);
+        values[i] = parts[0];
+    }
+    return tensor_of_values(import, shape, (Reals){values}, false);
+}
+
 const Tensor *onnx_dft(Import *import) {
     const Tensor *x = import->inputs[0];
     Integers written = onnx_integers(import, "axis", 2);
@@ -103,11 +121,14 @@ const Tensor *onnx_dft(Import *import) {
     if (axis == last)
         return onnx_refuse(import, "its `axis` is that of the real and imaginary parts");
     int64_t count = x->shape.axes[axis], stride = axes_product(&x->shape, axis + 1, last);
-    Transform transform = {
-        x, NULL, count, stride, count_at(import, 1, count), onnx_integer(import, "inverse", 0)};
+    bool is_inverse = onnx_integer(import, "inverse", 0);
+    bool is_one_sided = onnx_integer(import, "onesided", 0);
+    int64_t length = count_at(import, 1, is_inverse && is_one_sided ? 2 * (count - 1) : count);
+    Transform transform = {x, NULL, count, stride, length, is_inverse};
+    if (is_inverse && is_one_sided)
+        return real_signal(import, transform, axis);
     Shape shape = x->shape;
-    int64_t bins =
-        onnx_integer(import, "onesided", 0) ? transform.length / 2 + 1 : transform.length;
+    int64_t bins = is_one_sided ? length / 2 + 1 : length;
     shape.axes[axis] = bins;
     shape.axes[last] = 2;
     double *values = tensor_room(import, &shape);

@@ -62,7 +62,7 @@ static const Tensor *result_of(Import *import, const OnnxOp *op) {
     int first_layer = import->builder.drafts.count, note_count = import->notes.count;
     int64_t batch = import->batch;
     import->batch = 1;
-    const Tensor *result = op->translate(import);
+    const Tensor *result = (op->fold ? op->fold : op->translate)(import);
     import->batch = batch;
     import->notes.count = note_count;
     return result && result->layer ? tensor_folded(import, result, first_layer) : result;
@@ -70,7 +70,8 @@ static const Tensor *result_of(Import *import, const OnnxOp *op) {
 
 static void name_results(Import *import, const OnnxOp *op) {
     const Onnx__NodeProto *node = import->node;
-    for (size_t i = 1; i < node->n_output && !(op->flags & OP_HAS_OUTPUTS); i++) {
+    bool has_outputs = op->flags & OP_HAS_OUTPUTS || (op->fold && !first_stream(import));
+    for (size_t i = 1; i < node->n_output && !has_outputs; i++) {
         const Symbol *extra = onnx_output_symbol(import, node, i);
         if (extra && extra->is_needed)
             onnx_refuse(import, "only its first output is supported, and \"%.100s\" is used",

@@ -45,6 +45,8 @@ const Tensor *tensor_log_sum_exp(Import *import, const Tensor *x, int axes);
 /* indices.c: zeros for a constant of that shape, once the shape is checked. */
 double *tensor_room(Import *import, const Shape *shape);
 double *tensor_copied_values(Import *import, const Tensor *tensor);
+/* Counts a negative one from the end. -1 once it has refused. */
+int64_t onnx_index_within(Import *import, double index, int64_t length);
 
 /* sequences.c: joins constants along an axis, which may be a new one. */
 const Tensor *tensor_stacked(Import *import, const Tensor *const *parts, int64_t count,
@@ -53,7 +55,9 @@ const Tensor *tensor_stacked(Import *import, const Tensor *const *parts, int64_t
 /* body.c: adds to a node's inputs the names that its body reads from outside. */
 bool onnx_open_bodies(Job *job, Onnx__GraphProto *graph);
 
-/* softmax.c. NULL, without a refusal, unless x is a softmax's result. */
+/* softmax.c: over the last axis. */
+const Tensor *tensor_softmax(Import *import, const Tensor *x);
+/* NULL, without a refusal, unless x is a softmax's result. */
 const Tensor *tensor_log_of_softmax(Import *import, const Tensor *x);
 
 Translate onnx_prelu, onnx_pow, onnx_bias_gelu, onnx_fused, onnx_fused_matmul;
@@ -61,10 +65,13 @@ Translate onnx_compare, onnx_logic, onnx_where, onnx_is_finite, onnx_trilu, onnx
 Translate onnx_reduce, onnx_arg_extreme, onnx_log_softmax;
 Translate onnx_layer_norm, onnx_skip_layer_norm, onnx_group_norm, onnx_lp_norm, onnx_mvn;
 Translate onnx_size, onnx_range, onnx_eye_like, onnx_if;
-Translate onnx_non_zero, onnx_cum_sum, onnx_reduce_prod, onnx_one_hot, onnx_top_k;
+Translate onnx_non_zero, onnx_cumulate, onnx_reduce_prod, onnx_one_hot, onnx_top_k;
 Translate onnx_bitwise, onnx_loop, onnx_scan, onnx_split_to_sequence, onnx_concat_from_sequence;
 Translate onnx_sequence_construct, onnx_sequence_length, onnx_sequence_at, onnx_sequence_edit;
 Translate onnx_by_elements, onnx_by_tuples, onnx_hardmax, onnx_reverse_sequence;
+Translate onnx_sequence_map, onnx_optional, onnx_optional_element, onnx_tensor_scatter;
+Translate onnx_attention, onnx_rotary_embedding, onnx_local_response_norm;
+Translate fold_einsum, fold_dropout;
 Translate onnx_compress, onnx_unique, onnx_determinant;
 Translate onnx_cosine_window, onnx_mel_weights, onnx_dft, onnx_stft;
 

@@ -128,6 +128,14 @@ const Tensor *onnx_dropout(Import *import) {
     return import->inputs[0];
 }
 
+/* Its mask keeps every element. */
+const Tensor *fold_dropout(Import *import) {
+    const Tensor *x = onnx_dropout(import);
+    return x && import->output_index
+               ? tensor_expanded(import, tensor_of_integer(import, 1), &x->shape)
+               : x;
+}
+
 const Tensor *onnx_flatten(Import *import) {
     const Shape *shape = &import->inputs[0]->shape;
     int64_t written = onnx_integer(import, "axis", 1);

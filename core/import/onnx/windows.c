@@ -21,42 +21,26 @@ bool onnx_check_image(Import *import, const Shape *shape) {
 }
 
 void onnx_read_pairs(Import *import, const char *name, int pairs, int64_t least, int64_t *items) {
-    Integers list = onnx_integers(import, name, 0);
-    int axes = import->inputs[0]->shape.rank - 2;
-    if (list.given && list.count != pairs * axes)
-        onnx_refuse(import, "its `%s` must have %d numbers", name, pairs * axes);
-    for (int i = 0; i < list.count && !job_failed(import->job); i++) {
-        if (list.items[i] < least || list.items[i] > INT32_MAX)
-            onnx_refuse(import, "its `%s` cannot hold %" PRId64, name, list.items[i]);
-        items[axes == 1 ? 2 * i + 1 : i] = list.items[i];
+    if (import->inputs[0]->shape.rank == 4) {
+        onnx_read_counts(import, name, 2 * pairs, least, items);
+        return;
     }
+    int64_t across[] = {items[1], items[2 * pairs - 1]};
+    onnx_read_counts(import, name, pairs, least, across);
+    for (int i = 0; i < pairs; i++)
+        items[2 * i + 1] = across[i];
 }
 
-static bool place_windows(Import *import, Slider *slider, int axis, const char *auto_pad) {
-    int64_t size = image_extent(&slider->x->shape, axis), stride = slider->stride[axis];
-    int64_t span = slider->span[axis] = (slider->kernel[axis] - 1) * slider->dilation[axis] + 1;
-    int64_t *before = &slider->padding[axis], *after = &slider->padding[axis + 2];
-    bool is_lower = strcmp(auto_pad, "SAME_LOWER") == 0;
-    if (is_lower || strcmp(auto_pad, "SAME_UPPER") == 0) {
-        int64_t total = max_i64((ceil_div(size, stride) - 1) * stride + span - size, 0);
-        *before = (total + is_lower) / 2;
-        *after = total - *before;
-    } else if (strcmp(auto_pad, "VALID") == 0) {
-        *before = *after = 0;
-    } else if (strcmp(auto_pad, "NOTSET") != 0) {
-        onnx_refuse(import, "there is no `auto_pad` \"%s\"", auto_pad);
-    }
-    int64_t room = size + *before + *after - span;
-    int64_t steps = room < 0 ? -1 : room / stride;
-    /* A window that would start past the image is left out. */
-    if (onnx_integer(import, "ceil_mode", 0) && room > steps * stride &&
-        (steps + 1) * stride < size + *before)
-        slider->overhang[axis] = ++steps * stride - room;
-    if (steps < 0 || span > INT32_MAX)
-        onnx_refuse(import, "a window of %" PRId64 " does not fit in %s", span,
-                    shape_name(&slider->x->shape).text);
-    slider->count[axis] = steps + 1;
-    return !job_failed(import->job);
+static bool place_windows(Import *import, Slider *slider, int axis) {
+    slider->span[axis] = (slider->kernel[axis] - 1) * slider->dilation[axis] + 1;
+    Placement own = {image_extent(&slider->x->shape, axis), .span = slider->span[axis],
+                     slider->stride[axis], slider->padding[axis], slider->padding[axis + 2]};
+    bool fits = onnx_place_windows(import, &own);
+    slider->padding[axis] = own.before;
+    slider->padding[axis + 2] = own.after;
+    slider->overhang[axis] = own.overhang;
+    slider->count[axis] = own.count;
+    return fits;
 }
 
 /* `kernel` is the weights' shape, or NULL. */
@@ -72,9 +56,8 @@ static bool read_slider(Import *import, const Shape *kernel, Slider *slider) {
     onnx_read_pairs(import, "dilations", 1, 1, slider->dilation);
     onnx_read_pairs(import, "strides", 1, 1, slider->stride);
     onnx_read_pairs(import, "pads", 2, 0, slider->padding);
-    const char *auto_pad = onnx_string(import, "auto_pad", "NOTSET");
-    return !job_failed(import->job) && place_windows(import, slider, 0, auto_pad) &&
-           place_windows(import, slider, 1, auto_pad);
+    return !job_failed(import->job) && place_windows(import, slider, 0) &&
+           place_windows(import, slider, 1);
 }
 
 /* Takes the Pad before into the window's own padding, where `is_equal`, and else builds it. A

@@ -15,11 +15,26 @@ typedef struct {
     int64_t count[2];
 } Slider;
 
+/* Along one axis. */
+typedef struct {
+    int64_t size, count; /* of pixels, and of windows */
+    int64_t span, stride, before, after;
+    int64_t overhang; /* what ceil_mode adds at the end */
+} Placement;
+
+/* Settles the padding by `auto_pad`, and finds the count. */
+bool onnx_place_windows(Import *import, Placement *axis);
+/* The other way, as in ConvTranspose: finds the size, and what is cropped before it. `wanted` may
+ * be NULL. */
+bool onnx_spread_windows(Import *import, Placement *axis, int64_t added, const int64_t *wanted);
+
 static inline int64_t image_extent(const Shape *shape, int axis) {
     return shape->rank == 3 && axis == 0 ? 1 : shape->axes[shape->rank - 2 + axis];
 }
 
 bool onnx_check_image(Import *import, const Shape *shape);
+/* Reads a list of `count` numbers, if it is given. */
+void onnx_read_counts(Import *import, const char *name, int count, int64_t least, int64_t *items);
 /* Reads `pairs` pairs, each of which is one number for a signal. */
 void onnx_read_pairs(Import *import, const char *name, int pairs, int64_t least, int64_t *items);
 /* w is a constant, [K, C / groups, KH, KW]. `bias` may be NULL. */
