@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-
 enum { MOST_RESIZES = 3 };
 /* A lane of a unit whose multipliers are not counted as DSPs. */
 enum { GUESSED_LANE_LUTS = 40 };

@@ -1,8 +1,8 @@
-/* The planner works with fixed cuts, yet a plan's size and its slow memories decide its cuts. So
- * each plan is cut for what it has become, and where that bears on the goal it is made again: first
- * for its own clock, and then by branch and bound, in which each memory that it made slow either
- * gets its registers beforehand or is barred from that place. A plan without those registers is
- * taken to bound both branches. That leaves out a plan which a stage more makes smaller. */
+/* The planner works with fixed cuts, yet a plan's size and its slow FIFOs decide its cuts. So each
+ * plan is cut for what it has become, and where that bears on the goal it is made again: first for
+ * its own clock, and then by branch and bound, in which each FIFO that it made slow either gets its
+ * register slice beforehand or is barred from that place. A slice moves no other register, so a
+ * plan without it bounds both branches. */
 #include "estimate/replan.h"
 
 #include <math.h>

@@ -14,7 +14,8 @@ Path link_path(const Link *link, const Operand *operand, Path departure);
 Path link_latest_arrival(const Operand *operand, Lanes reader_lanes);
 /* The same with the lanes that suit least, and no register slice. */
 Path link_worst_arrival(const Operand *operand);
-/* A link has a slice where its reader could not otherwise count on that, or to cut a ready path. */
+/* A link has a slice where its reader could not otherwise count on that, as after a slow FIFO, or
+ * to cut a ready path. */
 RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes reader_lanes);
 /* Whether it may have one. Where streams meet, one without a FIFO must not run ahead. */
 static inline bool link_may_slice(const Link *link, const Operand *operand) {

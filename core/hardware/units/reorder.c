@@ -236,7 +236,8 @@ static bool has_stride(const IndexLoop *loop, int64_t stride) {
     return loop->run_count == 1 && loop->runs->stride == stride;
 }
 
-/* Notes it if the nest transposes or flips one block after another, in whole rows of that length. */
+/* Notes it if the nest transposes or flips one block after another, in whole rows of that length.
+ */
 static void describe_blocks(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
     bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
     int count = nest->count - has_run;

@@ -100,10 +100,9 @@ static bool may_set_record(const Survey *survey, const Resources *total) {
     const Schedule *schedule = &survey->schedule;
     int64_t figures[GOAL_COUNT];
     figures_for_goals(total, schedule->interval_cycles, schedule->latency_cycles, figures);
-    bool may = !survey->exists ||
-               (figures[GOAL_INTERVAL] == survey->best[GOAL_INTERVAL] &&
-                multipliers_of(survey->design, survey->folds, figures[GOAL_DSP]) <
-                    survey->fewest_multipliers);
+    bool may = !survey->exists || (figures[GOAL_INTERVAL] == survey->best[GOAL_INTERVAL] &&
+                                   multipliers_of(survey->design, survey->folds,
+                                                  figures[GOAL_DSP]) < survey->fewest_multipliers);
     for (int goal = 0; goal < GOAL_COUNT; goal++)
         may |= figures[goal] < survey->best[goal];
     return may && is_allowed(survey, total, schedule);
