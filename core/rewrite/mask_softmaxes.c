@@ -29,32 +29,30 @@ static Draft *own_operand(const Draft *draft, const int *readers, const Draft **
     return readers[operand->node.index] == 1 ? operand : NULL;
 }
 
-/* The fewest of the softmax's axes that hold a whole number of the constant's periods. */
-static Shape mask_shape(const Shape *scores, int64_t period) {
-    Shape shape = *scores;
-    while (shape.rank > 1 && shape_elements(&shape) / shape.axes[0] % period == 0)
-        memmove(shape.axes, shape.axes + 1, (size_t)--shape.rank * sizeof *shape.axes);
-    return shape;
+static void drop_first_axis(Shape *shape) {
+    memmove(shape->axes, shape->axes + 1, (size_t)--shape->rank * sizeof *shape->axes);
 }
 
-/* 1 for each score that is masked. `shape` is the softmax's, and loses the axes that only repeat.
- */
+static size_t inner_count(const Shape *shape) {
+    return (size_t)(shape_elements(shape) / shape->axes[0]);
+}
+
+/* 1 for each score that is masked. The softmax's `shape` loses the axes along which they repeat. */
 static double *marks_of(Job *job, const Node *terms, const Draft *reorder, Shape *shape) {
     IndexNest nest = reorder ? reorder_nest(job, &reorder->node) : (IndexNest){0};
     int64_t period = node_words(terms);
-    *shape = reorder ? *shape : mask_shape(shape, period);
+    while (!reorder && shape->rank > 1 && inner_count(shape) % (size_t)period == 0)
+        drop_first_axis(shape);
     int64_t count = shape_elements(shape);
     double *marks = JOB_RAW(job, double, count);
-    for (int64_t i = 0; i < count && job_alive_after(job, 1 + nest.count); i++)
-        marks[i] =
-            real_at(terms->values, (reorder ? nest_at(&nest, i) : i) % period) <= MASKING_TERM;
-    for (int64_t part = count; !job_failed(job) && reorder && shape->rank > 1; count = part) {
-        part /= shape->axes[0];
-        if (memcmp(marks, marks + part, (size_t)(count - part) * sizeof *marks) != 0)
-            break;
-        *shape = mask_shape(shape, part);
-        part = shape_elements(shape);
+    for (int64_t i = 0; i < count && job_alive_after(job, 1 + nest.count); i++) {
+        int64_t place = reorder ? nest_at(&nest, i) : i;
+        marks[i] = real_at(terms->values, place % period) <= MASKING_TERM;
     }
+    while (!job_failed(job) && shape->rank > 1 &&
+           memcmp(marks, marks + inner_count(shape),
+                  (size_t)(shape->axes[0] - 1) * inner_count(shape) * sizeof *marks) == 0)
+        drop_first_axis(shape);
     return marks;
 }
 

@@ -45,7 +45,8 @@ def attentions():
 def rotations():
     x, angles, steps = random(1, 2, 3, 6), 3 * random(5, 2), [[4, 0, 2]]
     for interleaved, (real, imaginary) in enumerate([([0, 1], [2, 3]), ([0, 2], [1, 3])]):
-        turned, y = (x[..., real] + 1j * x[..., imaginary]) * np.exp(1j * angles[steps[0]]), x.copy()
+        turned = (x[..., real] + 1j * x[..., imaginary]) * np.exp(1j * angles[steps[0]])
+        y = x.copy()
         y[..., real], y[..., imaginary] = turned.real, turned.imag
         for given, wanted in (x, y), (rows(x), rows(y)):
             turn = node("RotaryEmbedding", "x cos sin steps", "y", interleaved=interleaved,

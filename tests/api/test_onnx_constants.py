@@ -23,7 +23,7 @@ class Constants(unittest.TestCase):
                 (r'"in1" is \[2, 3, 3, 3\], and must be \[2, 3, 3, 2\]', "GridSample",
                  [IMAGE, np.zeros((2, 3, 3, 3))], {}),
                 ("no index 2 among 2", "RoiAlign", [IMAGE, np.ones((1, 4)), [2]], {}),
-                ("no index 7 among 6", "NegativeLogLikelihoodLoss", [IMAGE[0, 0], [0, 1, 7, 2]], {}),
+                ("no index 7 among 6", "NegativeLogLikelihoodLoss", [IMAGE[0, 0, :2], [0, 7]], {}),
                 ("must have 2 sides", "LpPool", [IMAGE], {"kernel_shape": [2]}),
                 ("differ in length", "Einsum", [IMAGE[0, 0]], {"equation": "ii"})):
             with self.subTest(op), self.assertRaisesRegex(Refused, words):
