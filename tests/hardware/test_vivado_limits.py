@@ -21,8 +21,8 @@ def large_memories():
                          (2, graph.node("constant", [], x.shape, WORD, storage="distributed")),
                          (2, graph.node("constant", [], x.shape, WORD, storage="ultra"))):
         x = graph.node("add", [x, table], x.shape, WORD, overflow="wrap", fold=fold(lanes, lanes))
-    graph.output(graph.node("reorder", [x], x.shape, WORD, counts=[8300, 2], strides=[-2, 1],
-                            starts=[2 * 8299, 0]))
+    graph.output(graph.node("reorder", [x], x.shape, WORD, counts=[4150, 2, 2],
+                            strides=[-4, 0, 1], starts=[2 * 8299, 0, 0]))
     return graph.request("U250", minimize="lut")
 
 

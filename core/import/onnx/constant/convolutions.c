@@ -20,9 +20,11 @@ static bool open_convolution(Import *import, Convolution *conv, bool is_transpos
         return false;
     const int64_t *axes = w->shape.axes;
     if (groups < 1 || axes[0] % groups != 0 ||
-        (is_transposed ? axes[0] : axes[1] * groups) != x->shape.axes[1])
-        return onnx_refuse(import, "the weights %s do not suit the input %s in %" PRId64 " groups",
-                           shape_name(&w->shape).text, shape_name(&x->shape).text, groups);
+        (is_transposed ? axes[0] : axes[1] * groups) != x->shape.axes[1]) {
+        onnx_refuse(import, "the weights %s do not suit the input %s in %" PRId64 " groups",
+                    shape_name(&w->shape).text, shape_name(&x->shape).text, groups);
+        return false;
+    }
     Shape sides = image_sides(&x->shape), wanted = onnx_sides(import, "output_shape", 0);
     int64_t taps = axes_product(&w->shape, 2, w->shape.rank);
     int64_t filters = is_transposed ? axes[1] * groups : axes[0];
@@ -106,9 +108,9 @@ const Tensor *fold_deform_conv(Import *import) {
         return NULL;
     const Tensor *mask = onnx_input(import, MASK);
     for (int64_t i = 0; i < shape_elements(&masks) && job_alive(import->job); i++) {
-        int64_t place = i % places, tap = i / places % taps, at[SHAPE_MAX_RANK];
+        int64_t place = i % places, tap = i / places % taps, at[SHAPE_MAX_RANK] = {0};
         int64_t each = channels / groups, first = i / places / taps * each;
-        Neighbours around[SHAPE_MAX_RANK];
+        Neighbours around[SHAPE_MAX_RANK] = {0};
         slide_locate(slide, place, tap, at);
         for (int axis = 0; axis < rank; axis++) {
             double offset =

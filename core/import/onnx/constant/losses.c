@@ -32,7 +32,9 @@ const Tensor *fold_loss(Import *import) {
     onnx_check_input(import, 1, &shape);
     onnx_check_input(import, 2, &(Shape){1, {classes}});
     double *logs = tensor_copied_values(import, x), *losses = tensor_room(import, &shape);
-    if (logs && onnx_is(import, "SoftmaxCrossEntropyLoss"))
+    if (!logs || !losses)
+        return NULL;
+    if (onnx_is(import, "SoftmaxCrossEntropyLoss"))
         take_log_softmax(import->job, logs, &x->shape);
     if (import->output_index == 1)
         return tensor_of_values(import, x->shape, (Reals){logs}, false);

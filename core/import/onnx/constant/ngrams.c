@@ -49,8 +49,10 @@ const Tensor *fold_tf_idf(Import *import) {
     int mode = onnx_choice(import, "mode", "TF", (const char *const[]){"TF", "IDF", "TFIDF", NULL});
     size_t count = places ? places->n_ints : 0;
     const Gram *grams = grams_of(import, count);
+    if (!grams)
+        return NULL;
     int64_t width = 0, rows = axes_product(&x->shape, 0, x->shape.rank - 1);
-    for (size_t i = 0; grams && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         width = max_i64(width, onnx_index_within(import, (double)places->ints[i], INT32_MAX) + 1);
     Shape shape = shape_with_row_length(&x->shape, width);
     double *values = tensor_room(import, &shape);

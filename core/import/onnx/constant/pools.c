@@ -32,7 +32,7 @@ static Pooled pool_window(Job *job, const Tensor *x, const Slide *slide, int64_t
 
 /* The same element's index where each image has its first axis innermost. */
 static int64_t column_major(const Shape *sides, int64_t index) {
-    int64_t at[SHAPE_MAX_RANK], turned = index / shape_elements(sides);
+    int64_t at[SHAPE_MAX_RANK] = {0}, turned = index / shape_elements(sides);
     unravel(sides, index, at);
     for (int axis = sides->rank - 1; axis >= 0; axis--)
         turned = turned * sides->axes[axis] + at[axis];

@@ -43,9 +43,9 @@ static double aligned_bin(Import *import, int64_t image, const Box *bin, bool is
     for (int axis = 0; axis < 2; axis++)
         points.axes[axis] = (int64_t)fmin(
             fmax(ratio > 0 ? ratio : ceil(bin->end[axis] - bin->start[axis]), 0), MOST_SAMPLES);
-    int64_t count = shape_elements(&points), at[2];
+    int64_t count = shape_elements(&points), at[2] = {0};
     for (int64_t i = 0; i < count && job_alive_after(import->job, 32); i++) {
-        Neighbours around[2];
+        Neighbours around[2] = {0};
         bool is_inside = true;
         unravel(&points, i, at);
         for (int axis = 0; axis < 2; axis++) {
@@ -81,7 +81,7 @@ const Tensor *fold_roi_align(Import *import) {
     double *values = room_for_bins(import, CORNER_NUMBERS, &bins, &shape);
     onnx_check_input(import, 2, &(Shape){1, {shape.axes[0]}});
     for (int64_t i = 0; job_alive_after(import->job, 32) && i < shape_elements(&shape); i++) {
-        int64_t at[4];
+        int64_t at[4] = {0};
         unravel(&shape, i, at);
         Box bin = box_at(import->inputs[1], at[0] * CORNER_NUMBERS, scale);
         for (int axis = 0; axis < 2; axis++) {
@@ -105,7 +105,7 @@ const Tensor *fold_max_roi_pool(Import *import) {
     double *values = room_for_bins(import, 1 + CORNER_NUMBERS, &bins, &shape);
     const int64_t *sides = x->shape.axes + 2;
     for (int64_t i = 0; job_alive(import->job) && i < shape_elements(&shape); i++) {
-        int64_t at[4], from[2], to[2];
+        int64_t at[4] = {0}, from[2], to[2];
         unravel(&shape, i, at);
         int64_t first = at[0] * (1 + CORNER_NUMBERS);
         int64_t sample = onnx_index_within(import, value_at(regions, first), x->shape.axes[0]);

@@ -43,7 +43,9 @@ static const Tensor *resampled(Import *import, const Tensor *x, const Resize *re
     Shape shape = x->shape;
     int64_t length = shape.axes[axis], size = shape.axes[axis] = resize->shape.axes[axis];
     double *values = tensor_room(import, &shape);
-    int64_t inner = values ? axes_product(&shape, axis + 1, shape.rank) : 0;
+    if (!values)
+        return NULL;
+    int64_t inner = axes_product(&shape, axis + 1, shape.rank);
     for (int64_t i = 0; job_alive_after(import->job, inner) && i * inner < shape_elements(&shape);
          i++) {
         double place = resize_place(resize, axis, length, i % size), *own = values + i * inner;

@@ -76,10 +76,12 @@ const Tensor *fold_grid_sample(Import *import) {
     for (int axis = 0; axis < rank; axis++)
         shape.axes[2 + axis] = grid->shape.axes[1 + axis];
     double *values = onnx_check_input(import, 1, &wanted) ? tensor_room(import, &shape) : NULL;
-    int64_t points = values ? axes_product(&shape, 2, shape.rank) : 0;
+    if (!values)
+        return NULL;
+    int64_t points = axes_product(&shape, 2, shape.rank);
     for (int64_t i = 0; job_alive_after(import->job, 64) && i < shape_elements(&shape); i++) {
         int64_t point = i / points / shape.axes[1] * points + i % points;
-        Neighbours around[SHAPE_MAX_RANK];
+        Neighbours around[SHAPE_MAX_RANK] = {0};
         /* A point names the innermost axis first. */
         for (int axis = 0; axis < rank; axis++) {
             int64_t length = x->shape.axes[2 + axis];
@@ -103,7 +105,7 @@ const Tensor *fold_affine_grid(Import *import) {
     onnx_check_input(import, 0, &(Shape){3, {images.axes[0], rank, rank + 1}});
     double *values = tensor_room(import, &shape);
     for (int64_t i = 0; job_alive_after(import->job, 16) && i < shape_elements(&shape); i++) {
-        int64_t at[SHAPE_MAX_RANK];
+        int64_t at[SHAPE_MAX_RANK] = {0};
         unravel(&shape, i, at);
         int64_t last = (at[0] * rank + at[rank + 1]) * (rank + 1) + rank;
         values[i] = value_at(theta, last);

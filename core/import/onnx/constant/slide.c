@@ -74,7 +74,7 @@ bool slide_spread(Import *import, Slide *slide, const Shape *wanted) {
 }
 
 void slide_locate(const Slide *slide, int64_t place, int64_t tap, int64_t *at) {
-    int64_t taps[SHAPE_MAX_RANK];
+    int64_t taps[SHAPE_MAX_RANK] = {0};
     unravel(&slide->places, place, at);
     unravel(&slide->kernel, tap, taps);
     for (int i = 0; i < slide->kernel.rank; i++)
@@ -83,7 +83,7 @@ void slide_locate(const Slide *slide, int64_t place, int64_t tap, int64_t *at) {
 }
 
 int64_t slide_pixel(const Slide *slide, int64_t place, int64_t tap) {
-    int64_t at[SHAPE_MAX_RANK], pixel = 0;
+    int64_t at[SHAPE_MAX_RANK] = {0}, pixel = 0;
     slide_locate(slide, place, tap, at);
     for (int i = 0; i < slide->kernel.rank; i++) {
         const Placement *axis = &slide->axes[i];
