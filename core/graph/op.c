@@ -21,6 +21,11 @@ Range range_hull(Range a, Range b) {
     return (Range){fmin(a.low, b.low), fmax(a.high, b.high)};
 }
 
+Range range_clamped(Range x, Range bounds) {
+    return (Range){fmin(fmax(x.low, bounds.low), bounds.high),
+                   fmin(fmax(x.high, bounds.low), bounds.high)};
+}
+
 Range range_of_type(Type type) {
     if (type.is_float)
         return (Range){-FLT_MAX, FLT_MAX};

@@ -156,6 +156,7 @@ enum { INPUT_RANGE, INPUT_ROLE };
 enum { CONSTANT_STORAGE };
 
 Range range_hull(Range a, Range b);
+Range range_clamped(Range x, Range bounds);
 Range range_of_type(Type type);
 void reference_copy(const RealFrame *frame);
 

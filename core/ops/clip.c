@@ -31,7 +31,7 @@ static Type usual_type(const Node *node) {
 static Range range(const Node *node) {
     Range x = node->inputs[0]->range;
     double low = node->attributes[LOW].real, high = node->attributes[HIGH].real;
-    return (Range){fmin(fmax(x.low, low), high), fmin(fmax(x.high, low), high)};
+    return range_clamped(x, (Range){low, high});
 }
 
 static int64_t bound_of(const Node *node, int bound) {

@@ -9,11 +9,8 @@
 
 /* The count of an unsigned type's values. 0 for any other. */
 static double modulus_of(int data_type) {
-    return data_type == ONNX__TENSOR_PROTO__DATA_TYPE__UINT8    ? 0x1p8
-           : data_type == ONNX__TENSOR_PROTO__DATA_TYPE__UINT16 ? 0x1p16
-           : data_type == ONNX__TENSOR_PROTO__DATA_TYPE__UINT32 ? 0x1p32
-           : data_type == ONNX__TENSOR_PROTO__DATA_TYPE__UINT64 ? 0x1p64
-                                                                : 0;
+    Type type = onnx_element_type(data_type);
+    return type.bits && !type.is_signed ? ldexp(1, type.bits) : 0;
 }
 
 static const Tensor *checked(Import *import, const Tensor *x) {

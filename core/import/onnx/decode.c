@@ -7,6 +7,8 @@
 
 enum { MOST_DEPTH = 48, MASK_BITS = 64 };
 #define TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
+/* These data types are newer than the onnx.proto of some systems. */
+enum { TYPE_UINT4 = 21, TYPE_INT4 = 22, TYPE_UINT2 = 25, TYPE_INT2 = 26 };
 
 static bool read_varint(const uint8_t **at, const uint8_t *end, uint64_t *value) {
     *value = 0;
@@ -82,18 +84,27 @@ bool onnx_is_real_type(int64_t data_type) {
            data_type == TYPE(BFLOAT16);
 }
 
-/* 0 for a type that is not one number. */
-static size_t element_bytes(int64_t data_type) {
-    static const uint8_t bytes[] = {[TYPE(FLOAT)] = 4,   [TYPE(UINT8)] = 1,  [TYPE(INT8)] = 1,
-                                    [TYPE(UINT16)] = 2,  [TYPE(INT16)] = 2,  [TYPE(INT32)] = 4,
-                                    [TYPE(INT64)] = 8,   [TYPE(BOOL)] = 1,   [TYPE(DOUBLE)] = 8,
-                                    [TYPE(FLOAT16)] = 2, [TYPE(UINT32)] = 4, [TYPE(UINT64)] = 8,
-                                    [TYPE(BFLOAT16)] = 2};
-    return data_type > 0 && data_type < (int64_t)COUNT_OF(bytes) ? bytes[data_type] : 0;
+Type onnx_element_type(int64_t data_type) {
+    static const Type types[] = {[TYPE_UINT2] = {2},    [TYPE_INT2] = {2, 0, true},
+                                 [TYPE_UINT4] = {4},    [TYPE_INT4] = {4, 0, true},
+                                 [TYPE(UINT8)] = {8},   [TYPE(INT8)] = {8, 0, true},
+                                 [TYPE(UINT16)] = {16}, [TYPE(INT16)] = {16, 0, true},
+                                 [TYPE(UINT32)] = {32}, [TYPE(INT32)] = {32, 0, true},
+                                 [TYPE(UINT64)] = {64}, [TYPE(INT64)] = {64, 0, true}};
+    return data_type > 0 && data_type < (int64_t)COUNT_OF(types) ? types[data_type] : (Type){0};
 }
 
 bool onnx_is_integer_type(int64_t data_type) {
-    return element_bytes(data_type) && !onnx_is_real_type(data_type);
+    return onnx_element_type(data_type).bits || data_type == TYPE(BOOL);
+}
+
+/* As stored. 0 for a type that is not one number. */
+static size_t element_bits(int64_t data_type) {
+    return data_type == TYPE(DOUBLE)      ? 64
+           : data_type == TYPE(FLOAT)     ? 32
+           : onnx_is_real_type(data_type) ? 16
+           : data_type == TYPE(BOOL)      ? 8
+                                          : (size_t)onnx_element_type(data_type).bits;
 }
 
 static double half_of(uint64_t bits) {
@@ -120,16 +131,11 @@ static double number_of(int32_t data_type, uint64_t bits) {
         return wide;
     case TYPE(FLOAT16):
         return half_of(bits);
-    case TYPE(INT8):
-        return (int8_t)bits;
-    case TYPE(INT16):
-        return (int16_t)bits;
-    case TYPE(INT32):
-        return (int32_t)bits;
-    case TYPE(INT64):
-        return (double)(int64_t)bits;
-    default:
-        return (double)bits;
+    default: {
+        int spare = 64 - (int)element_bits(data_type);
+        return onnx_element_type(data_type).is_signed ? (double)((int64_t)(bits << spare) >> spare)
+                                                      : (double)(bits << spare >> spare);
+    }
     }
 }
 
@@ -142,21 +148,23 @@ static size_t listed_count(const Onnx__TensorProto *proto) {
                                                           : proto->n_int32_data;
 }
 
+/* Elements of under a byte share one, the first in its lowest bits. So they do in a list. */
 static double element_of(const Onnx__TensorProto *proto, ProtobufCBinaryData raw, size_t index,
-                         size_t bytes) {
+                         size_t width) {
     int32_t type = proto->data_type;
+    size_t first = index * width / 8, shift = index * width % 8;
     if (raw.len) {
         uint64_t bits = 0;
-        for (size_t i = 0; i < bytes; i++)
-            bits |= (uint64_t)raw.data[index * bytes + i] << (8 * i);
-        return number_of(type, bits);
+        for (size_t i = 0; 8 * i < width; i++)
+            bits |= (uint64_t)raw.data[first + i] << (8 * i);
+        return number_of(type, bits >> shift);
     }
     return type == TYPE(FLOAT)    ? proto->float_data[index]
            : type == TYPE(DOUBLE) ? proto->double_data[index]
            : type == TYPE(INT64)  ? (double)proto->int64_data[index]
            : type == TYPE(UINT32) || type == TYPE(UINT64)
                ? (double)proto->uint64_data[index]
-               : number_of(type, (uint32_t)proto->int32_data[index]);
+               : number_of(type, (uint32_t)proto->int32_data[width < 8 ? first : index] >> shift);
 }
 
 const char *onnx_tensor_name(const Onnx__TensorProto *proto) {
@@ -165,8 +173,8 @@ const char *onnx_tensor_name(const Onnx__TensorProto *proto) {
 
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
     const char *name = onnx_tensor_name(proto);
-    size_t bytes = element_bytes(proto->data_type);
-    if (!bytes)
+    size_t width = element_bits(proto->data_type);
+    if (!width)
         return onnx_refuse(import, "the tensor \"%.100s\" has data type %d, which is not supported",
                            name, proto->data_type);
     Shape shape = {(int)min_i64((int64_t)proto->n_dims, SHAPE_MAX_RANK + 1)};
@@ -174,24 +182,24 @@ const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
         shape.axes[i] = proto->dims[i];
     if (!onnx_check_shape(import, &shape))
         return NULL;
-    size_t count = (size_t)shape_elements(&shape);
+    size_t count = (size_t)shape_elements(&shape), bytes = (count * width + 7) / 8;
     ProtobufCBinaryData raw = proto->raw_data;
     if (proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL &&
-        !onnx_read_external(import, proto, count * bytes, &raw))
+        !onnx_read_external(import, proto, bytes, &raw))
         return NULL;
-    size_t held = raw.len ? raw.len : listed_count(proto) * bytes;
-    if (held != count * bytes)
+    size_t held = raw.len ? raw.len : listed_count(proto) * ((width + 7) / 8);
+    if (held != bytes)
         return onnx_refuse(import,
                            "the tensor \"%.100s\" is %s, which takes %zu bytes, but has %zu", name,
-                           shape_name(&shape).text, count * bytes, held);
+                           shape_name(&shape).text, bytes, held);
     bool is_in_place = raw.len && proto->data_type == TYPE(FLOAT);
     Reals values = {raw.data, true};
     if (!is_in_place)
         values = reals_like(import->job,
-                            (Reals){.are_singles = bytes <= 2 || proto->data_type == TYPE(FLOAT)},
+                            (Reals){.are_singles = width <= 16 || proto->data_type == TYPE(FLOAT)},
                             (int64_t)count);
     for (size_t i = 0; !is_in_place && values.data && i < count; i++)
-        real_set(values, (int64_t)i, element_of(proto, raw, i, bytes));
+        real_set(values, (int64_t)i, element_of(proto, raw, i, width));
     Tensor *tensor =
         tensor_of_values(import, shape, values, onnx_is_integer_type(proto->data_type));
     if (tensor) {

@@ -139,6 +139,8 @@ typedef struct {
 
 /* decode.c */
 const Onnx__ModelProto *onnx_decode(Job *job, QordText bytes);
+/* Of whole numbers. It has no bits for any other data type, such as BOOL. */
+Type onnx_element_type(int64_t data_type);
 bool onnx_is_integer_type(int64_t data_type);
 bool onnx_is_real_type(int64_t data_type);
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto);

@@ -62,20 +62,12 @@ static const Tensor *real_operand(Import *import, size_t first, int64_t axis) {
     return tensor_dequantized(import, x, scale, parameter(import, first + ZERO_POINT, x, axis));
 }
 
-static Range range_of_data_type(Import *import, int64_t type) {
-    switch (type) {
-    case ONNX__TENSOR_PROTO__DATA_TYPE__UINT8:
-        return range_of_bits(8, false);
-    case ONNX__TENSOR_PROTO__DATA_TYPE__INT8:
-        return range_of_bits(8, true);
-    case ONNX__TENSOR_PROTO__DATA_TYPE__UINT16:
-        return range_of_bits(16, false);
-    case ONNX__TENSOR_PROTO__DATA_TYPE__INT16:
-        return range_of_bits(16, true);
-    default:
-        onnx_refuse(import, "its result must be whole numbers of 8 or 16 bits");
-        return (Range){0, 1};
-    }
+static Range range_of_data_type(Import *import, int64_t data_type) {
+    Type type = onnx_element_type(data_type);
+    if (type.bits && type.bits <= MOST_QUANTIZED_BITS)
+        return range_of_type(type);
+    onnx_refuse(import, "its result must be whole numbers of up to %d bits", MOST_QUANTIZED_BITS);
+    return (Range){0, 1};
 }
 
 static const Tensor *as_data_type(Import *import, const Tensor *x, int64_t type) {

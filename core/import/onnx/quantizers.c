@@ -99,24 +99,24 @@ static const char *annotated_type(const Import *import, const char *name) {
     return "";
 }
 
-/* Empty for any but whole numbers of up to 16 bits. */
+/* Empty for any but a quantizer's whole numbers. */
 static Range range_of_type_name(const char *name) {
     bool is_signed = name[0] != 'U';
     char *end = NULL;
     long bits =
         strncmp(name + !is_signed, "INT", 3) == 0 ? strtol(name + !is_signed + 3, &end, 10) : 0;
-    return bits >= 1 && bits <= 16 && !*end ? range_of_bits((int)bits, is_signed)
-           : strcmp(name, "BINARY") == 0    ? (Range){0, 1}
-           : strcmp(name, "TERNARY") == 0   ? (Range){-1, 1}
-                                            : (Range){0, 0};
+    return bits >= 1 && bits <= MOST_QUANTIZED_BITS && !*end ? range_of_bits((int)bits, is_signed)
+           : strcmp(name, "BINARY") == 0                     ? (Range){0, 1}
+           : strcmp(name, "TERNARY") == 0                    ? (Range){-1, 1}
+                                                             : (Range){0, 0};
 }
 
 const Tensor *onnx_whole_input(Import *import, const Symbol *symbol, const Tensor *x) {
-    const ProtobufCEnumValue *element = protobuf_c_enum_descriptor_get_value(
-        &onnx__tensor_proto__data_type__descriptor, symbol->input->type->tensor_type->elem_type);
+    Type element = onnx_element_type(symbol->input->type->tensor_type->elem_type);
     const char *name = annotated_type(import, symbol->input->name);
     Range range = range_of_type_name(name);
-    range = range.low < range.high || !element ? range : range_of_type_name(element->name);
+    if (range.low == range.high && element.bits && element.bits <= MOST_QUANTIZED_BITS)
+        range = range_of_type(element);
     import->name = symbol->input_id;
     if (strcmp(name, "BIPOLAR") == 0)
         return tensor_dequantized(import, tensor_not_negative(import, x),

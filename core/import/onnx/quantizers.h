@@ -6,6 +6,9 @@
 #include "base/round_mode.h"
 #include "import/onnx/values.h"
 
+/* Wider whole numbers are sums or indices, and not a quantizer's. */
+enum { MOST_QUANTIZED_BITS = 16 };
+
 /* quantizers.c. Each takes streams and constants alike. */
 
 /* The whole numbers that many bits hold. */

@@ -89,19 +89,20 @@ bool rule_arithmetic(const Pass *pass, Draft *draft, Scaled *result) {
     return (draft->node.op == &op_mul ? rule_product : add_streams)(pass, draft, result);
 }
 
+/* By its own bounds, since the span of a port's quantizer is that of its whole type. */
+static bool is_quantizer_within(const Node *node, Range clamp) {
+    return node->op == &op_rescale && quantizer_bounds(node).low >= clamp.low &&
+           quantizer_bounds(node).high <= clamp.high;
+}
+
 bool rule_clamp(const Pass *pass, Draft *draft, Scaled *result) {
-    Range bounds = {0, INFINITY};
-    if (draft->node.op == &op_clip) {
-        const Attribute *low = draft_attribute(draft, "min"), *high = draft_attribute(draft, "max");
-        bounds = (Range){low->given ? low->real : -INFINITY, high->given ? high->real : INFINITY};
-    }
     Scaled x = pass_operand(pass, draft, 0);
     *result = scaled_copy(pass->job, &x, 1);
-    for (int64_t i = 0; i < result->period; i++) {
-        Range *own = &result->channels[i].clamp;
-        *own = (Range){fmin(fmax(own->low, bounds.low), bounds.high),
-                       fmin(fmax(own->high, bounds.low), bounds.high)};
-    }
+    for (Channel *own = result->channels; own < result->channels + result->period; own++)
+        own->clamp = range_clamped(own->clamp, clamp_of(draft));
+    /* Later scales could round an idle bound to just inside the channel's reach. */
+    if (!scaled_is_clamped(result) || is_quantizer_within(draft->node.inputs[0], clamp_of(draft)))
+        *result = x;
     return true;
 }
 

@@ -130,6 +130,8 @@ bool streamline(GraphBuilder *builder) {
     Job *job = builder->job;
     List old = builder->drafts, loops = {0};
     Pass pass = {builder, job, JOB_NEW(job, Facts, old.count), count_readers(builder)};
+    if (!narrow_quantizers(builder))
+        return false;
     builder->drafts = (List){0};
     for (int i = 0; i < old.count && job_alive(job); i++) {
         Draft *draft = old.items[i];

@@ -50,6 +50,12 @@ static inline void set_input(Draft *draft, int index, Draft *input) {
 /* Whether it is a constant of real numbers, with no type to round them. */
 bool has_values(const Node *node);
 
+/* narrow.c */
+/* Of a `clip` or a `relu`. */
+Range clamp_of(const Draft *draft);
+/* Comes before the rules, on nodes that are numbered. */
+bool narrow_quantizers(GraphBuilder *builder);
+
 /* arithmetic.c */
 Rule rule_arithmetic, rule_product, rule_clamp, rule_quantizer, rule_matrix_layer;
 /* pools.c */

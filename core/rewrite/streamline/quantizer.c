@@ -20,15 +20,28 @@ static Draft *add_cheapest(const Staircase *s) {
     return lines ? lines : staircase_as_thresholds(s);
 }
 
+/* A model that means a shift has it only as a ratio of two rounded scales. Every tie would then go
+ * the way of that rounding, and not as the quantizer says. */
+static void settle_shifts(Staircase *s) {
+    for (int64_t c = 0; c < s->x.period && s->x.is_whole && !s->table; c++) {
+        Channel *own = &s->x.channels[c];
+        double shift = copysign(exp2(rint(log2(fabs(own->gain)))), own->gain);
+        double reach = fmax(-own->span.low, own->span.high);
+        if (!is_nearly_whole(own->gain / shift) || fabs(own->gain - shift) * reach > 0.25)
+            continue;
+        own->gain = shift;
+        if (is_nearly_whole(own->offset / shift))
+            own->offset = shift * rint(own->offset / shift);
+    }
+}
+
 /* Whether the carrier already holds the quantizer's numbers, but for a whole offset. */
 static bool changes_nothing(const Staircase *s) {
     for (int64_t c = 0; c < s->x.period; c++) {
         const Channel *own = &s->x.channels[c];
         Range most = clamped_levels(s, c);
-        double offset = rint(own->offset), reach = fmax(-own->span.low, own->span.high);
-        if (!is_nearly_whole(own->gain) || rint(own->gain) != 1 || !is_nearly_whole(own->offset) ||
-            fabs(own->gain - 1) * reach > 0.25 || own->span.low + offset < most.low ||
-            own->span.high + offset > most.high)
+        if (own->gain != 1 || own->offset != rint(own->offset) ||
+            own->span.low + own->offset < most.low || own->span.high + own->offset > most.high)
             return false;
     }
     return !s->table && s->x.is_whole;
@@ -101,6 +114,7 @@ Scaled fold_quantizer(GraphBuilder *builder, const Draft *quantizer, const Scale
         table ? MODE_FLOOR : (RoundMode)node->attributes[QUANTIZER_ROUND].integer,
         table,
         quantizer_bounds(node)};
+    settle_shifts(&s);
     find_levels(&s);
     Scaled result = scaled_copy(job, &s.x, 1);
     if (job_failed(job) || quantize_port(&s, &result))
@@ -109,7 +123,7 @@ Scaled fold_quantizer(GraphBuilder *builder, const Draft *quantizer, const Scale
     double shift = is_idle ? 0 : shift_levels(&s, zero_point);
     for (int64_t c = 0; c < result.period; c++) {
         Channel *own = &result.channels[c];
-        *own = is_idle ? (Channel){1, 0, rint(own->offset), RANGE_ALL, own->span}
+        *own = is_idle ? (Channel){1, 0, own->offset, RANGE_ALL, own->span}
                        : (Channel){1, 0, shift, RANGE_ALL, s.levels};
     }
     scaled_shorten(&result);
