@@ -114,6 +114,12 @@ class Refusals(DaemonTest):
             self.assertRegex(self.detail(model(nodes, {"x": shape})), f'"it".*{words}')
         self.assertIn("axis 1", self.detail(model([node("Relu", "x", "y")], {"x": [1, "n"]})))
 
+    def test_a_bias_must_suit_its_filters(self):
+        weights = {"w": np.ones((3, 3, 1, 1), np.float32), "b": np.ones(2, np.float32)}
+        for op in "Conv", "ConvTranspose":
+            proto = model([node(op, "x w b", "y")], {"x": [1, 3, 2, 2]}, weights)
+            self.assertIn("its bias is [2], but it has 3 filters", self.detail(proto))
+
     def test_bytes_that_are_not_a_model(self):
         nested = b""
         for _ in range(5000):

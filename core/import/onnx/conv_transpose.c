@@ -170,6 +170,8 @@ const Tensor *onnx_conv_transpose(Import *import) {
         return onnx_refuse(import, "the weights %s do not suit the input %s in %" PRId64 " groups",
                            shape_name(w).text, shape_name(x).text, layer.groups);
     layer.filters = w->axes[1];
+    if (!onnx_check_bias(import, layer.filters * layer.groups))
+        return NULL;
     read_axes(import, &layer);
     const Axis *axes = layer.axes;
     int64_t phase_count = axes[0].stride * axes[1].stride;

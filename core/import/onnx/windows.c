@@ -193,6 +193,13 @@ const Tensor *tensor_convolved(Import *import, const Slider *slider, const Tenso
                 : result;
 }
 
+bool onnx_check_bias(Import *import, int64_t filters) {
+    const Tensor *bias = onnx_input(import, 2);
+    return !bias || shape_elements(&bias->shape) == filters ||
+           onnx_refuse(import, "its bias is %s, but it has %" PRId64 " filters",
+                       shape_name(&bias->shape).text, filters);
+}
+
 const Tensor *onnx_conv(Import *import) {
     const Tensor *x = import->inputs[0], *w = onnx_constant_input(import, 1, "W");
     int64_t groups = onnx_integer(import, "group", 1);
@@ -204,7 +211,7 @@ const Tensor *onnx_conv(Import *import) {
         filters % groups != 0 || w->shape.axes[1] * groups != x->shape.axes[1])
         return onnx_refuse(import, "the weights %s do not suit the input %s in %" PRId64 " groups",
                            shape_name(&w->shape).text, shape_name(&x->shape).text, groups);
-    if (!read_slider(import, &w->shape, &slider))
+    if (!onnx_check_bias(import, filters) || !read_slider(import, &w->shape, &slider))
         return NULL;
     take_padding(import, &slider, x->padding && x->padding->value == 0, false);
     return tensor_convolved(import, &slider, w, onnx_input(import, 2), groups);

@@ -33,6 +33,8 @@ static inline int64_t image_extent(const Shape *shape, int axis) {
 }
 
 bool onnx_check_image(Import *import, const Shape *shape);
+/* The third input, if it is given, must have a number for each filter. */
+bool onnx_check_bias(Import *import, int64_t filters);
 /* Reads a list of `count` numbers, if it is given. */
 void onnx_read_counts(Import *import, const char *name, int count, int64_t least, int64_t *items);
 /* Reads `pairs` pairs, each of which is one number for a signal. */
