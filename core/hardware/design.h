@@ -47,8 +47,8 @@ typedef struct {
 typedef struct {
     int64_t rows, length;
     Type type;
-    /* Bits of an element that are always zero, or copies of its sign. Synthesis builds nothing for
-     * the first, and only memory for the second. */
+    /* Bits of an element that are always zero, or copies of its sign. Synthesis builds no logic for
+     * either. Blocks of RAM hold both, and LUTs only the second. */
     int zero_bits, copied_bits;
 } Stream;
 

@@ -36,8 +36,7 @@ static bool must_queue(const Link *link, const Operand *operand) {
 }
 
 MemoryShape link_bank_shape(const Link *link, const Operand *operand) {
-    const Stream *stream = &operand->value.stream;
-    return (MemoryShape){link->depth, link->fifo_lanes * (stream->type.bits - stream->zero_bits)};
+    return (MemoryShape){link->depth, link->fifo_lanes * operand->value.stream.type.bits};
 }
 
 void link_reserve(Link *link, int64_t words) {
@@ -318,7 +317,10 @@ static void tally_columns(Tally *tally, const Link *link, const Operand *operand
 
 void tally_fifo_memory(Tally *tally, const Link *link, const Operand *operand, Storage storage) {
     Tally bank = {tally->family};
-    tally_ram(&bank, link_bank_shape(link, operand), storage);
+    MemoryShape shape = link_bank_shape(link, operand);
+    if (storage == STORAGE_DISTRIBUTED)
+        shape.bits -= link->fifo_lanes * operand->value.stream.zero_bits;
+    tally_ram(&bank, shape, storage);
     if (link->is_queue)
         bank.ff = 0;
     tally_add(tally, &bank,

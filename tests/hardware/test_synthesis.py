@@ -31,6 +31,15 @@ def widths_and_memories(target, storage):
     return graph.request(target)
 
 
+def zeros_in_a_block():
+    """A FIFO of four 18-bit words, of which 12 bits each are always zero."""
+    graph, wide = Builder("zeros_in_a_block"), Format(18, 13)
+    x = graph.input((16, 12), Format(2, 1), fold=fold(4, 4))
+    x = graph.node("div_const", [x], x.shape, wide, divisor=1)
+    graph.output(graph.node("requantize", [x], x.shape, wide, fold=fold(3, 3)))
+    return graph.request("xc7z020", minimize="lut", max_interval_cycles=400)
+
+
 def in_parallel(work, items):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, items))
@@ -50,6 +59,10 @@ class Synthesis(HardwareTest):
                     actual = item.actual[resource]
                     self.assertAlmostEqual(item.estimated(resource), actual, delta=share * actual,
                                            msg=resource)
+
+    def test_a_block_holds_bits_that_are_always_zero(self):
+        item = measure(zeros_in_a_block())
+        self.assertEqual((item.estimated("bram_36k"), item.actual["bram_36k"]), (1, 1))
 
     def test_the_cell_delay_is_near(self):
         request = wired_weights("xc7z020")
