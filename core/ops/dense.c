@@ -73,12 +73,13 @@ int64_t products_of_matrix_layer(const Node *node) {
 
 /* Of one row of known weights, times x. */
 static Range range_of_row(const int64_t *row, int64_t length, Type type, Range x) {
-    double positive = 0, negative = 0, unit = type_real(type, 1);
+    Int128 above = 0, below = 0;
     for (int64_t i = 0; i < length; i++) {
-        double word = type.is_signed ? (double)row[i] : (double)(uint64_t)row[i];
-        positive += max_real(word, 0);
-        negative += min_real(word, 0);
+        int64_t part = type.is_signed ? row[i] & row[i] >> 63 : 0;
+        above += (uint64_t)(row[i] ^ part);
+        below += part;
     }
+    double positive = (double)above, negative = (double)below, unit = type_real(type, 1);
     return (Range){(positive * x.low + negative * x.high) * unit,
                    (positive * x.high + negative * x.low) * unit};
 }
