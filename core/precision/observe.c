@@ -194,7 +194,8 @@ static Squares sum_of(const Squares *frames, int64_t count) {
 }
 
 /* Rounding errs as much where results are small as where they are large, and real inputs may all be
- * of the first kind. So the error on probes counts against the half with the smaller results. */
+ * of the first kind. So the error on probes counts against the quarter with the smallest results:
+ * the share of each pattern among the loud ones. */
 static double worst_error_of(const Quantizer *quantizer, const Tensor *tensor, Squares *frames,
                              int64_t count) {
     double worst = 0;
@@ -205,8 +206,8 @@ static double worst_error_of(const Quantizer *quantizer, const Tensor *tensor, S
             silent += frames[end].signal == 0;
         Squares all = sum_of(frames + first, end - first);
         if (quantizer->samples->groups && !tensor->holds_logits && silent < end) {
-            Squares half = sum_of(frames + silent, (end - silent + 1) / 2);
-            all.signal = fmin(all.signal, half.signal / (double)half.count * (double)all.count);
+            Squares least = sum_of(frames + silent, (end - silent + 3) / 4);
+            all.signal = fmin(all.signal, least.signal / (double)least.count * (double)all.count);
         }
         worst = fmax(worst, relative_error_of(tensor, &all));
     }

@@ -84,6 +84,17 @@ class Defaults(FileTest):
         self.assertLess(
             relative_error(self.evaluate(path, x, *RANGE), np.maximum(x @ w + b, 0) @ v), 0.02)
 
+    def test_one_pattern_of_probe_may_give_far_smaller_results_than_the_rest(self):
+        """Noise averages out, as under a batch norm that was trained on its like."""
+        w = self.random(4, 3)
+        path = self.save(model(
+            [node("Abs", "x", "a"), node("GlobalAveragePool", "a", "m"), node("Flatten", "m", "f"),
+             node("Sub", "f half", "c"), node("MatMul", "c w", "y")],
+            {"x": [1, 4, 128, 128]}, {"w": w, "half": np.float32(0.5)}))
+        x = self.random(8, 4, 128, 128)
+        wanted = (np.abs(x).mean((2, 3), dtype=float) - 0.5) @ w
+        self.assertLess(relative_error(self.evaluate(path, x, *RANGE), wanted), 0.01)
+
     def test_a_detector_that_no_probe_sets_off_is_not_called_wrong(self):
         path = self.save(model([node("Gemm", "x w b", "z"), node("Sigmoid", "z", "y")],
                                {"x": [1, 30]}, {"w": self.random(30, 1), "b": np.float32([-22])}))
