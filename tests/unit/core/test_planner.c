@@ -9,6 +9,8 @@
 
 enum { GOAL_COUNT = GOAL_BRAM + 1, USUAL_SEEDS = 36, MOST_MEMORIES = 16 };
 enum { PLANS_FOR_A_SAMPLE = 211 };
+/* One LUT more, and a design is cut for the nets of the next step of size. */
+enum { SMALLEST_SIZE_LUTS = 4096 };
 /* Each budget binds within a dozen seeds of this one. */
 enum { FIRST_SEED = 33 };
 enum { FIRST_NARROW_SEED = 1 << 20, USUAL_NARROW_SEEDS = 10 };
@@ -108,9 +110,8 @@ static bool may_set_record(const Survey *survey, const Resources *total) {
     return may && is_allowed(survey, total, schedule);
 }
 
-static bool has_longer_nets(const Survey *survey, const Resources *total) {
-    Clock clock = clock_of(survey->design->target, delays_size_luts(total));
-    return !clock_equal(&clock, &survey->clock);
+static bool has_longer_nets(const Resources *total) {
+    return delays_size_luts(total) > SMALLEST_SIZE_LUTS;
 }
 
 /* Cutting every plan would take too long. Under one clock a plan's own cuts only add to it, which
@@ -120,10 +121,10 @@ static void survey_plan(Survey *survey, const Resources *total) {
     for (int r = 0; r < RESOURCE_COUNT; r++)
         survey->least.of[r] = min_i64(survey->least.of[r], total->of[r]);
     bool is_sampled = survey->plans++ % PLANS_FOR_A_SAMPLE == 0;
-    if (!is_sampled && !may_set_record(survey, total) && !has_longer_nets(survey, total))
+    if (!is_sampled && !may_set_record(survey, total) && !has_longer_nets(total))
         return;
     survey_cut_plan(survey);
-    if (has_longer_nets(survey, total) || has_longer_nets(survey, &own->cost.total))
+    if (has_longer_nets(total) || has_longer_nets(&own->cost.total))
         return;
     assert_true(own->schedule.interval_cycles >= survey->schedule.interval_cycles);
     assert_true(own->schedule.latency_cycles >= survey->schedule.latency_cycles);
