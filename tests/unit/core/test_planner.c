@@ -69,18 +69,24 @@ static bool is_allowed(const Survey *survey, const Resources *total, const Sched
     return schedule->interval_cycles <= survey->max_interval_cycles;
 }
 
-/* The plan in hand, with the registers that its memories and ready paths need. */
-static void survey_cut_plan(Survey *survey) {
+/* The plan in hand, with the registers that its memories and ready paths need. Gives the period
+ * that it was cut for, which is longer where it misses the clock. */
+static int cut_plan(Survey *survey) {
     Arena *arena = &survey->design->job->arena;
     ArenaMark mark = arena_mark(arena);
-    const Resources *total = &survey->own->cost.total;
-    const Schedule *schedule = &survey->own->schedule;
-    int64_t figures[GOAL_COUNT];
     survey->own->is_whole = false;
     assert_true(appraise(survey->own, survey->folds));
     assert_true(close_timing(survey->design, survey->folds, survey->own, &(CriticalPath){0}));
+    int period_ps = survey->design->clock.period_ps;
     design_set_cuts(survey->design, &survey->clock, survey->no_cuts);
     arena_rewind(arena, mark);
+    return period_ps;
+}
+
+static void note_records(Survey *survey) {
+    const Resources *total = &survey->own->cost.total;
+    const Schedule *schedule = &survey->own->schedule;
+    int64_t figures[GOAL_COUNT];
     if (!is_allowed(survey, total, schedule))
         return;
     figures_for_goals(total, schedule->interval_cycles, schedule->latency_cycles, figures);
@@ -123,8 +129,10 @@ static void survey_plan(Survey *survey, const Resources *total) {
     bool is_sampled = survey->plans++ % PLANS_FOR_A_SAMPLE == 0;
     if (!is_sampled && !may_set_record(survey, total) && !has_longer_nets(total))
         return;
-    survey_cut_plan(survey);
-    if (has_longer_nets(total) || has_longer_nets(&own->cost.total))
+    int period_ps = cut_plan(survey);
+    note_records(survey);
+    if (period_ps != survey->clock.period_ps || has_longer_nets(total) ||
+        has_longer_nets(&own->cost.total))
         return;
     assert_true(own->schedule.interval_cycles >= survey->schedule.interval_cycles);
     assert_true(own->schedule.latency_cycles >= survey->schedule.latency_cycles);
