@@ -3,7 +3,7 @@
  * the word that is its depth further on can have been written. */
 #include "hardware/depth.h"
 
-#include "hardware/reorder.h"
+#include "hardware/reorder_store.h"
 
 /* The spacing of beats that may be any distance apart. */
 #define UNKNOWN_SPACING ((int64_t)1 << 31)
@@ -104,25 +104,26 @@ static void make_room(Watcher *watcher, int64_t step, IndexRun freed, int64_t mo
     }
 }
 
-/* A ring lets go of rows only as its reader moves on. In place, each word of a step makes room. */
+/* A ring lets go of rows only as its reader moves on. Otherwise each word of a step makes room. */
 static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows, int64_t burst_words) {
     for (int64_t i = 0, step = 0; i < oldest_rows->run_count; step += oldest_rows->runs[i++].count)
         make_room(watcher, step, oldest_rows->runs[i], 0, burst_words);
 }
 
-static void deepen_reorder(Watcher *watcher, const Reorder *reorder, const Polyline *oldest_rows) {
+static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {
+    const Reorder *reorder = operand->reorder;
     Link *link = watcher->link;
     watcher->takes_any_depth = true;
-    link->depth = max_i64(link->depth, link->ring_depth);
+    link->depth = max_i64(link->ring_words, store_least_ring(link, reorder));
     deepen_ring(watcher, oldest_rows, 0);
-    link->ring_depth = reorder_ring_depth(link->depth);
-    link->depth = reorder_in_place_depth(link, reorder, link->in_place_depth);
-    if (link->depth) {
+    link->ring_words = link->depth;
+    if (store_may_reuse_words(link, reorder)) {
+        link->depth = max_i64(link->held_words, store_least_held(link, reorder));
         deepen_ring(watcher, &reorder->spent_rows,
                     reorder->taps * reorder->grain / link->read_lanes);
-        link->in_place_depth = link->depth;
+        link->held_words = link->depth;
     }
-    reorder_choose_depth(link, reorder);
+    store_choose(link, operand);
 }
 
 static void deepen_for_pieces(Watcher *watcher, const Operand *operand) {
@@ -164,7 +165,7 @@ static void deepen(Watcher *watcher, const Operand *operand, const Polyline *old
     watcher->held_rows = operand->reorder ? operand->reorder->kept_rows : watcher->period_rows;
     watcher->first_row = operand->reorder ? operand->reorder->first_row : 0;
     if (operand->reorder)
-        deepen_reorder(watcher, operand->reorder, oldest_rows);
+        deepen_reorder(watcher, operand, oldest_rows);
     else if (operand->window)
         deepen_ring(watcher, oldest_rows, 0);
     else if (operand->access == ACCESS_SPLIT)

@@ -1,7 +1,7 @@
 #include "hardware/link.h"
 
 #include "hardware/link_timing.h"
-#include "hardware/reorder.h"
+#include "hardware/reorder_store.h"
 #include "hardware/window.h"
 
 enum { FIFO_LEAST_DEPTH = 2 };
@@ -92,18 +92,18 @@ static int64_t first_cycle(const Operand *operand, Lanes lanes) {
 }
 
 static int64_t least_ring_rows(const Operand *operand) {
-    return operand->window ? window_least_pixels(operand->window) : operand->reorder->least_rows;
+    return operand->window ? window_least_pixels(operand->window)
+                           : operand->reorder->least_held_rows;
 }
 
 static Link link_to_taps(const Operand *operand, int64_t from_lanes, Lanes reader_lanes) {
     Link link = {from_lanes, .banks = 1};
     (operand->window ? window_choose_lanes : reorder_choose_lanes)(&link, operand, reader_lanes);
     choose_converter(&link, operand->value.stream.length);
-    int64_t words = max_i64(least_ring_rows(operand) * link.row_words, FIFO_LEAST_DEPTH);
     if (operand->window)
-        link_reserve(&link, words);
+        link_reserve(&link, max_i64(least_ring_rows(operand) * link.row_words, FIFO_LEAST_DEPTH));
     else
-        link.depth = reorder_ring_depth(words);
+        link.depth = store_least_held(&link, operand->reorder);
     link.lead_cycles =
         link.converter_cycles + FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) - 1;
     return link;

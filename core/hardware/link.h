@@ -14,6 +14,10 @@ typedef enum { CONVERTER_NONE, CONVERTER_GATHER, CONVERTER_WIDEN, CONVERTER_NARR
 /* rtl/qord_slice.sv, which registers the data and their valid, or the ready as well. */
 typedef enum { SLICE_NONE, SLICE_FORWARD, SLICE_FULL } RegisterSlice;
 
+/* Of a reorder buffer. A ring frees its oldest row first. In the others each word that is read
+ * makes room at once: a transpose or a flip works out its addresses, and pages look theirs up. */
+typedef enum { ADDRESSING_RING, ADDRESSING_IN_PLACE, ADDRESSING_PAGED } Addressing;
+
 /* From a word's write to its use. */
 enum { FIFO_CYCLES = 2, QUEUE_CYCLES = 1 };
 
@@ -33,9 +37,10 @@ typedef struct {
      * the elements of each. The last is also what a FIFO that reads columns takes of each bank. */
     int64_t tap_lanes, read_lanes;
     bool is_wired; /* a reorder buffer's word is a whole row, whose taps are picked by wires */
-    /* The depth that a reorder buffer's schedule needs as a ring, and in place.
-     * Each is 0 until it has been worked out. */
-    int64_t ring_depth, in_place_depth;
+    /* What a reorder buffer's schedule needs: the words from the oldest that is kept to the newest,
+     * and the unread ones among them. Each is 0 until it has been worked out. */
+    int64_t ring_words, held_words;
+    Addressing addressing;
 } Link;
 
 /* The FIFO gets the depth that a plain chain needs. */

@@ -67,7 +67,7 @@ static Path pointers_path(const Link *link, const Operand *operand) {
     const Clock *clock = unit_clock(operand->reader);
     MemoryShape bank = link_bank_shape(link, operand);
     if (link_has_taps(operand))
-        return (operand->window ? window_path : reorder_path)(link, operand, bank);
+        return operand->window ? window_path(link, operand, bank) : reorder_path(link, operand);
     int bits = ceil_log2(link->depth) + 1;
     Path moving = path_longer(path_adder(clock, bits), path_gate(clock, 2 * bits));
     Path reading = memory_read_path(clock, bank, link->storage);

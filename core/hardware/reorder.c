@@ -1,10 +1,9 @@
 #include "hardware/reorder.h"
 
 #include "hardware/parameters.h"
+#include "hardware/reorder_store.h"
 
 enum { ENTRY_BITS = 32 };
-/* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
-enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
 
 static int64_t row_length(const Operand *operand) {
     return operand->value.stream.length;
@@ -30,44 +29,6 @@ void reorder_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes
     }
 }
 
-/* Addresses wrap by themselves at a power of two. */
-int64_t reorder_ring_depth(int64_t words) {
-    int64_t power = (int64_t)1 << ceil_log2(words);
-    return power - words < LEAST_SAVED_WORDS ? power : words;
-}
-
-static int64_t run_words(const Link *link, const Reorder *reorder) {
-    return reorder->run / link->read_lanes;
-}
-
-int64_t reorder_in_place_depth(const Link *link, const Reorder *reorder, int64_t words) {
-    /* A word can take the place of one that was read only if that was read whole, from one copy. */
-    if (link->tap_lanes > 1 || link_ways(link) > 1)
-        return 0;
-    int64_t block = reorder->block / link->read_lanes;
-    int64_t most = reorder->columns ? block : block + run_words(link, reorder);
-    return words <= block ? block : words <= most ? most : 0;
-}
-
-static bool is_in_place(const Link *link, const Reorder *reorder) {
-    int64_t depth = reorder_in_place_depth(link, reorder, link->in_place_depth);
-    return depth &&
-           ceil_div(depth, LEAST_SAVED_WORDS) < ceil_div(link->ring_depth, LEAST_SAVED_WORDS);
-}
-
-void reorder_choose_depth(Link *link, const Reorder *reorder) {
-    link->depth = is_in_place(link, reorder)
-                      ? reorder_in_place_depth(link, reorder, link->in_place_depth)
-                      : link->ring_depth;
-}
-
-/* False before the schedule, which may yet bring the depth to a power of two: the planner takes the
- * cost until then as a lower bound. */
-static bool needs_wrapping(const Link *link, const Reorder *reorder) {
-    return link->ring_depth && !is_in_place(link, reorder) &&
-           __builtin_popcountll((uint64_t)link->depth) > 1;
-}
-
 void reorder_rows(const Operand *operand, Polyline *awaited, Polyline *oldest) {
     const Reorder *reorder = operand->reorder;
     int64_t last = operand->reader->result.rows - 1;
@@ -81,16 +42,16 @@ void reorder_rows(const Operand *operand, Polyline *awaited, Polyline *oldest) {
     }
 }
 
-static int way_bits(const Link *link) {
-    return link->is_wired ? 0 : ceil_log2(link_ways(link));
+static int address_bits(const Link *link, const Reorder *reorder) {
+    return ceil_log2(store_ring_words(link, reorder));
 }
 
-static int position_bits(const Link *link) {
-    return ceil_log2(link->depth) + way_bits(link);
+static int position_bits(const Link *link, const Reorder *reorder) {
+    return address_bits(link, reorder) + reorder_way_bits(link);
 }
 
 static int count_bits(const Link *link, const Reorder *reorder) {
-    return ceil_log2(reorder->kept_rows * link->row_words + link->depth + 1);
+    return ceil_log2(reorder->kept_rows * link->row_words + store_ring_words(link, reorder) + 1);
 }
 
 static int64_t cells_in_grain(const Link *link, const Reorder *reorder) {
@@ -142,7 +103,7 @@ static void tally_taps(Tally *tally, const Link *link, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
     int64_t steps = tap_steps(link, reorder), inner = cells_in_grain(link, reorder);
     int64_t bits = link->tap_lanes * link->read_lanes * operand->value.stream.type.bits;
-    int place_bits = position_bits(link);
+    int place_bits = position_bits(link, reorder);
     tally_counter(tally, steps);
     tally_counter(tally, inner);
     if (link->is_wired) {
@@ -159,57 +120,31 @@ static void tally_taps(Tally *tally, const Link *link, const Operand *operand) {
         lane.logic[LOGIC_LINES] += place_bits * (steps > 1);
         tally_add(tally, &lane, link->tap_lanes);
     }
-    tally->ff += (double)link->tap_lanes * way_bits(link);
+    tally->ff += (double)link->tap_lanes * reorder_way_bits(link);
     tally_select(tally, link_ways(link), bits);
-}
-
-/* rtl/qord_stride.sv, or rtl/qord_mirror.sv */
-static void tally_slots(Tally *tally, const Link *link, const Reorder *reorder) {
-    int64_t run = run_words(link, reorder);
-    int bits = ceil_log2(link->depth) - __builtin_ctzll((uint64_t)run);
-    tally->ff += (reorder->columns ? 3 : 1) * bits + 1;
-    tally->logic[LOGIC_LINES] += (reorder->columns ? 2.5 : 1.5) * bits + 3 +
-                                 (__builtin_popcountll((uint64_t)run) > 1 ? ceil_log2(run) : 0);
-    tally_counter(tally, run);
-    tally_counter(tally, reorder->columns ? reorder->columns + 1 : reorder->block / reorder->run);
-}
-
-/* What an address takes beyond that of a ring whose depth is a power of two. */
-static void tally_addresses(Tally *tally, const Link *link, const Reorder *reorder) {
-    int bits = ceil_log2(link->depth);
-    if (is_in_place(link, reorder)) {
-        tally_slots(tally, link, reorder);
-        tally_slots(tally, link, reorder);
-        /* A count of the words takes the place of the write address, `base`, `position` and
-         * `limit`. */
-        tally->ff -= 3 * bits;
-    } else if (needs_wrapping(link, reorder)) {
-        int moved_bits = bits + 1 - __builtin_ctzll((uint64_t)link->depth);
-        tally->ff += 2;
-        tally->logic[LOGIC_LINES] += (double)((4 + link->tap_lanes) * moved_bits) / 2;
-    }
 }
 
 void tally_reorder(Tally *tally, const Link *link, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
     int64_t rows = operand->value.stream.rows, kept = reorder->kept_rows * link->row_words;
-    int address_bits = ceil_log2(link->depth), bits = count_bits(link, reorder);
+    int ring_bits = address_bits(link, reorder), bits = count_bits(link, reorder);
     int frame_bits = ceil_log2(div_i64(link->depth, kept) + 3);
-    int base_bits = max_int(address_bits - __builtin_ctzll((uint64_t)kept), 0);
+    int base_bits = max_int(ring_bits - __builtin_ctzll((uint64_t)kept), 0);
     bool drops = reorder->kept_rows < rows;
-    tally->ff += 3 * bits + address_bits + base_bits + position_bits(link) + frame_bits + 3 + drops;
+    tally->ff +=
+        3 * bits + ring_bits + base_bits + position_bits(link, reorder) + frame_bits + 3 + drops;
     tally->logic[LOGIC_LINES] += 2 * bits + base_bits + frame_bits + 4 + 4 * drops;
     tally_counter(tally, rows * link->row_words);
     tally_loops(tally, link, reorder);
     tally_taps(tally, link, operand);
-    tally_addresses(tally, link, reorder);
+    tally_store(tally, link, reorder);
 }
 
 Path reorder_output_path(const Clock *clock, const Link *link, const Operand *operand) {
     return path_select(clock, link->is_wired ? tap_steps(link, operand->reorder) : link_ways(link));
 }
 
-Path reorder_path(const Link *link, const Operand *operand, MemoryShape ring) {
+Path reorder_path(const Link *link, const Operand *operand) {
     const Clock *clock = unit_clock(operand->reader);
     const Reorder *reorder = operand->reorder;
     int bits = count_bits(link, reorder), sums = 1;
@@ -219,24 +154,18 @@ Path reorder_path(const Link *link, const Operand *operand, MemoryShape ring) {
         most_stretches = max_i64(most_stretches, reorder->loops[k].stretch_count);
     }
     Path looking_up = path_select(clock, ceil_div(most_stretches, LUT_DEPTH));
-    Path summing =
-        path_then(path_then(looking_up, path_luts(clock, 1)),
-                  path_adders(clock, min_int(sums, 3) + needs_wrapping(link, reorder), bits));
+    Path summing = path_then(path_then(looking_up, path_luts(clock, 1)),
+                             path_adders(clock, min_int(sums, 3) + store_wraps(link), bits));
     Path moving =
         path_then(path_then(path_adder(clock, bits), path_luts(clock, 1)), path_adder(clock, bits));
-    Path reading = memory_read_path(clock, ring, link->storage);
-    if (!link->is_wired && reorder->taps * cells_in_grain(link, reorder) > 1)
-        reading = path_then(path_then(reading, path_luts(clock, 1)),
-                            path_adder(clock, position_bits(link)));
-    if (needs_wrapping(link, reorder))
-        reading = path_then(reading, path_adder(clock, position_bits(link)));
-    return path_longer(path_then(path_register(clock), path_longer(summing, moving)), reading);
+    return path_longer(path_then(path_register(clock), path_longer(summing, moving)),
+                       store_path(link, operand, link->storage));
 }
 
 /* An offset in grains, as a position. */
 static int64_t position_of(const Link *link, const Operand *operand, int64_t grains) {
     int64_t in_row = row_length(operand) / operand->reorder->grain;
-    return grains / in_row * link->row_words * ((int64_t)1 << way_bits(link)) +
+    return grains / in_row * link->row_words * ((int64_t)1 << reorder_way_bits(link)) +
            grains % in_row * cells_in_grain(link, operand->reorder);
 }
 
@@ -313,11 +242,7 @@ void reorder_parameters(Parameters *parameters, const Link *link, const Operand 
     parameter_number(parameters, "FIRST_WORD", reorder->first_row * link->row_words);
     parameter_number(parameters, "KEPT_WORDS", reorder->kept_rows * link->row_words);
     parameter_number(parameters, "SPAN_WORDS", reorder->span_rows * link->row_words);
-    if (is_in_place(link, reorder)) {
-        parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
-        parameter_number(parameters, "COLUMNS", reorder->columns);
-        parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
-    }
+    store_parameters(parameters, link, reorder);
     tap_parameters(parameters, link, operand);
     loop_parameters(parameters, link, reorder);
 }

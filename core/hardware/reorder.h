@@ -1,6 +1,6 @@
 /* A reorder buffer: a ring of rows that a nest of loops reads in another order, and that keeps a
- * row only while a later step needs it. rtl/qord_reorder.sv. A transpose or a flip may instead
- * work in place: each word that is read makes room for one of the next block.
+ * row only while a later step needs it. rtl/qord_reorder.sv. reorder_store.h has the ways to
+ * keep less than the whole ring.
  *
  * Elements move in grains: runs that stay together. A step reads one grain for each of its taps. */
 #ifndef QORD_HARDWARE_REORDER_H
@@ -39,28 +39,28 @@ struct Reorder {
     const int32_t *step_rows, *oldest_rows;
     int64_t least_rows; /* that the ring must hold at once */
 
-    /* Of a transpose or a flip, in elements; all 0 for any other order. The kept rows are blocks of
-     * runs. Each is a matrix with that many columns, or with none is read last run first. */
-    int64_t block, columns, run;
+    /* The rest is for an order that reads each kept element once, in runs of `run` elements, which
+     * is 0 for any other. In a transpose or a flip the kept rows are blocks of `block` elements.
+     * Each is a matrix of runs with that many columns, or with none is read last run first. */
+    int64_t run, block, columns;
     Polyline spent_rows; /* for each step: the rows' worth of elements that were read before it */
+    int64_t least_held_rows; /* of unread elements at once; otherwise the same as `least_rows` */
 };
 
 /* Sets all the link's lanes and its row_words, given its from_lanes. */
 void reorder_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes);
-/* The depth of a ring that is to hold that many words. */
-int64_t reorder_ring_depth(int64_t words);
-/* The least depth in place that holds so many words, or 0 where the order or the lanes allow none.
- */
-int64_t reorder_in_place_depth(const Link *link, const Reorder *reorder, int64_t words);
-/* Sets the link's depth, from what its schedule needs either way. */
-void reorder_choose_depth(Link *link, const Reorder *reorder);
+/* Of a position: the bits that choose among a word's cells. */
+static inline int reorder_way_bits(const Link *link) {
+    return link->is_wired ? 0 : ceil_log2(link_ways(link));
+}
+
 /* For each step: the last row that it waits for, and the oldest that it keeps, from `first_row`. */
 void reorder_rows(const Operand *operand, Polyline *awaited, Polyline *oldest);
 
 /* All but the memories. */
 void tally_reorder(Tally *tally, const Link *link, const Operand *operand);
 Path reorder_output_path(const Clock *clock, const Link *link, const Operand *operand);
-Path reorder_path(const Link *link, const Operand *operand, MemoryShape ring);
+Path reorder_path(const Link *link, const Operand *operand);
 void reorder_parameters(Parameters *parameters, const Link *link, const Operand *operand);
 
 #endif

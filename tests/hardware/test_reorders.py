@@ -1,5 +1,9 @@
 """Reorders and attention as models have them, which random graphs are too small to."""
 
+import math
+import random
+import re
+
 import paths  # noqa: F401
 from builder import Builder, Format, fold
 from random_networks import Network
@@ -73,6 +77,49 @@ def alone(name, shape, result, counts, strides, lanes=(1, 1), interval=0, **fiel
     return graph.request({"sku": "ZU3EG", "budget": {"bram_36k": 0}})
 
 
+def space_to_depth(height, width, channels, lanes):
+    line = width * channels
+    return alone(f"space_to_depth_{width}", (height, width, channels),
+                 (height // 2, width // 2, 4 * channels),
+                 [height // 2, width // 2, 2, 2 * channels], [2 * line, 2 * channels, line, 1],
+                 (lanes, lanes))
+
+
+def depth_to_space(height, width, channels, lanes):
+    """To an image with that many channels, from one of that height and width."""
+    pair = 2 * channels
+    return alone(f"depth_to_space_{width}", (height, width, 2 * pair), (2 * height, 2 * width, channels),
+                 [height, 2, width, pair], [2 * pair * width, pair, 2 * pair, 1], (lanes, lanes))
+
+
+def permutation(seed):
+    """Three axes of pixels in any order, and each maybe flipped, in wide words. Half of them
+    meet another stream."""
+    rng = random.Random(seed)
+    lanes = rng.choice([8, 12, 16])
+    shape = [rng.randint(2, 3), rng.randint(2, 4), rng.randint(6, 14), lanes * rng.randint(1, 4)]
+    axes = rng.sample(range(3), 3)
+    counts = [shape[axis] for axis in axes]
+    strides = [math.prod(shape[axis + 1:]) * rng.choice([1, 1, -1]) for axis in axes]
+    starts = [max(0, (1 - count) * stride) for count, stride in zip(counts, strides)]
+    result = (*counts, shape[3])
+    graph = Builder(f"permutation_{seed}")
+    x = graph.input(tuple(shape), Q4_4, fold=fold(lanes, lanes))
+    y = reordered(graph, x, result, list(result), [*strides, 1], starts=[*starts, 0],
+                  fold=fold(lanes, lanes))
+    if rng.random() < 0.5:
+        late = reordered(graph, x, result, [shape[0], math.prod(shape[1:])],
+                         [-math.prod(shape[1:]), 1], fold=fold(lanes, lanes),
+                         starts=[math.prod(shape) - math.prod(shape[1:]), 0])
+        y = graph.node("add", [y, late], result, Q4_4)
+    graph.output(y)
+    return graph.request({"sku": "ZU3EG", "clock_mhz": 100, "budget": {"bram_36k": 0}})
+
+
+def is_paged(design):
+    return bool(re.search(r"\.PAGE\(\d", (design.folder / f"{design.top}.sv").read_text()))
+
+
 def depths(design):
     return [buffer["depth"] for buffer in design.report["buffers"]
             if buffer["kind"] == "reorder_buffer"]
@@ -100,6 +147,21 @@ class Reorders(HardwareTest):
             alone("cropped", (4, 50, 1), (3, 50, 1), [3, 50], [50, -1], starts=[50, 49]))]
         self.assert_exact(*designs)
         self.assertEqual(list(map(depths, designs)), [[40 + 1], [(30 + 1) * 3], [9 * 7], [50 + 1]])
+
+    def test_blocks_to_channels_and_back_hold_one_line(self):
+        """Into channels, a line less its first block must wait for the first pixel of the next.
+        Back, every second line of the result must. Each may hold two rows of x more."""
+        designs = [Design(request) for request in (
+            space_to_depth(4, 60, 16, 16), space_to_depth(4, 20, 48, 8),
+            depth_to_space(3, 28, 16, 16), depth_to_space(2, 11, 32, 8))]
+        self.assert_exact(*designs)
+        for design, least, row in zip(designs, [59, 19 * 6, 2 * 28, 2 * 11 * 4], [1, 6, 4, 16]):
+            self.assertIn(depths(design)[0], range(least, least + 2 * row + 1))
+
+    def test_pages_in_any_order(self):
+        designs = [Design(permutation(seed)) for seed in range(12)]
+        self.assert_exact(*designs)
+        self.assertGreaterEqual(sum(map(is_paged, designs)), 4)
 
     def test_a_ring_has_any_depth(self):
         """Where it flips a part of each line, it holds that which leaves, and all that comes."""

@@ -11,6 +11,8 @@
 // With SLOTS it works in place, on blocks of that many runs, and the loops only say when a row may
 // leave. It transposes them as qord_stride explains, or without COLUMNS flips them. A flip's DEPTH may
 // have one run to spare, into which the next block starts while this one's last run is read.
+//
+// With PAGE, the ring has RING addresses, and qord_pages finds each a place among fewer words.
 module qord_reorder #(
     parameter int                      BITS        = 8,
     parameter int                      LANES       = 4,
@@ -26,6 +28,8 @@ module qord_reorder #(
     parameter int                      SLOTS       = 0,
     parameter int                      COLUMNS     = 0,
     parameter int                      RUN_WORDS   = 1,
+    parameter int                      PAGE        = 0,
+    parameter int                      RING        = DEPTH,
     parameter int                      INNER       = 1,
     parameter int                      TAPS        = 3,
     parameter int                      TAP_STRIDE  = 2,
@@ -55,15 +59,18 @@ module qord_reorder #(
     input  logic                                 out_ready,
     output logic [TAP_LANES*READ_LANES*BITS-1:0] out
 );
-  localparam int A = $clog2(DEPTH);
+  localparam int A = $clog2(RING);
+  localparam int M = $clog2(DEPTH);
   localparam int CELL = READ_LANES * BITS;
   localparam int WAYS = (LANES + READ_LANES - 1) / READ_LANES;
   localparam int WAY_BITS = WIRED ? 0 : $clog2(WAYS);
   // Unless addresses wrap by themselves, a word's number is its address or DEPTH less, with a sign.
-  localparam bit WRAPS = SLOTS == 0 && DEPTH != 2 ** A;
+  localparam bit WRAPS = SLOTS == 0 && RING != 2 ** A;
   localparam int N = WRAPS ? A + 1 : A;
   localparam int P = N + WAY_BITS;
-  localparam int W = $clog2(KEPT_WORDS + DEPTH + 1);
+  localparam int W = $clog2(KEPT_WORDS + RING + 1);
+  // A page keeps its address in the ring until its last word has been read.
+  localparam int REACH = PAGE > 0 ? RING - PAGE + 1 : RING;
   localparam int TAP_STEPS = (TAPS + TAP_LANES - 1) / TAP_LANES;
   localparam int STEP_BITS = TAP_STEPS > 1 ? $clog2(TAP_STEPS) : 1;
   localparam int WORD_BITS = FRAME_WORDS > 1 ? $clog2(FRAME_WORDS) : 1;
@@ -73,11 +80,11 @@ module qord_reorder #(
   logic [W-1:0] written, limit, newest;
   logic [WORD_BITS-1:0] word_number;
   logic [FRAME_BITS-1:0] whole_frames;
-  logic [A-1:0] write_address, place_address;
+  logic [M-1:0] write_address, place_address;
   logic [N-1:0] base;
-  logic [P-1:0] position, inner;
+  logic [P-1:0] position, inner, first_place;
   logic [STEP_BITS-1:0] tap_step;
-  logic has_room, laps, is_kept, primed, last_word, last_inner, last_taps, last_row;
+  logic has_word, has_address, laps, is_kept, primed, last_word, last_inner, last_taps, last_row;
   // The last row waits for the whole frame, so that no frame ends before its input has.
   wire available = last_row ? whole_frames != 0 : written > newest;
   wire take = in_valid && in_ready;
@@ -92,14 +99,20 @@ module qord_reorder #(
     address_of = number[A-1:0] + (WRAPS && number[N-1] ? A'(DEPTH) : '0);
   endfunction
 
-  if (SLOTS > 0) begin : g_in_place
-    logic [A:0] held;
-    wire unused_limit = &limit;
-    assign has_room = held != (A + 1)'(DEPTH);
-    assign laps = 1'b0;
+  if (SLOTS > 0 || PAGE > 0) begin : g_reuse
+    logic [M:0] held;
+    assign has_word = held != (M + 1)'(DEPTH);
     always_ff @(posedge clk)
       if (!rst_n) held <= '0;
-      else if (write != read) held <= held + (write ? (A + 1)'(1) : '1);
+      else if (write != read) held <= held + (write ? (M + 1)'(1) : '1);
+  end else begin : g_no_reuse
+    assign has_word = 1'b1;
+  end
+
+  if (SLOTS > 0) begin : g_in_place
+    wire unused_limit = &limit;
+    assign has_address = 1'b1;
+    assign laps = 1'b0;
     if (COLUMNS > 0) begin : g_transpose
       qord_stride #(.RUN(RUN_WORDS), .SLOTS(SLOTS), .COLUMNS(COLUMNS)) writes (
           .clk, .rst_n, .step(write), .address(write_address));
@@ -116,16 +129,24 @@ module qord_reorder #(
       ) reads (.clk, .rst_n, .step(read), .address(place_address));
     end
   end else begin : g_ring
+    logic [A-1:0] ring_address;
     logic last_address;
     wire unused_run = &{RUN_WORDS, COLUMNS};
-    assign has_room = written < limit;
+    assign has_address = written < limit;
     assign laps = WRAPS && write && last_address;
-    assign place_address = '0;
-    qord_counter #(.COUNT(DEPTH)) writes (
-        .clk, .rst_n, .step(write), .value(write_address), .last(last_address));
+    qord_counter #(.COUNT(RING)) writes (
+        .clk, .rst_n, .step(write), .value(ring_address), .last(last_address));
+    if (PAGE > 0) begin : g_paged
+      qord_pages #(.PAGE(PAGE), .RING(RING), .DEPTH(DEPTH)) pages (
+          .clk, .rst_n, .write, .ring_write_address(ring_address), .write_address, .read,
+          .ring_read_address(first_place), .read_address(place_address));
+    end else begin : g_whole
+      assign write_address = ring_address;
+      assign place_address = '0;
+    end
   end
 
-  assign in_ready = !is_kept || has_room;
+  assign in_ready = !is_kept || (has_word && has_address);
   qord_counter #(.COUNT(FRAME_WORDS)) words (
       .clk, .rst_n, .step(take), .value(word_number), .last(last_word));
   qord_counter #(.COUNT(TAP_STEPS)) taps (
@@ -196,7 +217,7 @@ module qord_reorder #(
       newest <= '0;
       last_row <= 1'b0;
     end else if (loads) begin
-      limit <= g_loop[LOOPS].oldest + W'(DEPTH);
+      limit <= g_loop[LOOPS].oldest + W'(REACH);
       newest <= g_loop[LOOPS].down + W'(SPAN_WORDS - 1);
       last_row <= &lasts;
     end
@@ -209,12 +230,13 @@ module qord_reorder #(
     tap_offset = TAP_OFFSETS[(TAP_ENTRIES > 1 ? tap : 0)*32+:32] + tap * TAP_STRIDE;
   endfunction
 
-  wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address};
+  wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address, first_place};
   if (WIRED) begin : g_wired
     logic [LANES*BITS-1:0] word;
     logic [TAP_STEPS*TAP_LANES*CELL-1:0] beats;
     logic [STEP_BITS-1:0] beat;
     wire unused_cells = &word;
+    assign first_place = position;
     always_ff @(posedge clk) if (read) beat <= tap_step;
     qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .STORAGE(STORAGE)) ram (
         .clk, .write, .write_address, .write_word(in), .read,
@@ -252,10 +274,14 @@ module qord_reorder #(
           assign offset = RUNS_OUT && last_taps ? TAP_OFFSETS[P-1:0] : P'(OFFSET);
         end
         wire [P-1:0] place = common + offset;
+        if (t == 0) begin : g_first
+          assign first_place = place;
+        end
         always_ff @(posedge clk) if (read) way <= place[(WAYS > 1 ? WAY_BITS : 1)-1:0];
         qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .STORAGE(STORAGE)) ram (
             .clk, .write, .write_address, .write_word(in), .read,
-            .read_address(SLOTS > 0 ? place_address : address_of(place[P-1-:N])), .read_word(word));
+            .read_address(SLOTS > 0 || PAGE > 0 ? place_address : M'(address_of(place[P-1-:N]))),
+            .read_word(word));
         qord_select #(.WAYS(WAYS), .BITS(CELL)) choose (
             .words((WAYS * CELL)'(word)), .index(way), .word(out[t*CELL+:CELL]));
       end

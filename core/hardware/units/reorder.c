@@ -236,33 +236,72 @@ static bool has_stride(const IndexLoop *loop, int64_t stride) {
     return loop->run_count == 1 && loop->runs->stride == stride;
 }
 
-/* Notes it if the nest transposes or flips one block after another, in whole rows of that length.
- */
-static void describe_blocks(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
-    bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
-    int count = nest->count - has_run;
-    if (count < 1 || nest->start % length || nest_count(nest) % length)
-        return;
-    const IndexLoop *down = &nest->loops[count - 1];
-    int64_t run = has_run ? nest->loops[count].count : 1, block = down->count * run, columns = 0;
+/* Notes it if these loops, of runs, transpose or flip one block after another. */
+static void describe_blocks(Reorder *reorder, const IndexLoop *loops, int count, int64_t length) {
+    const IndexLoop *down = &loops[count - 1];
+    int64_t run = reorder->run, block = down->count * run, columns = 0;
     int outer = count - 1;
     if (!has_stride(down, -run)) {
-        if (!outer-- || !has_stride(&nest->loops[outer], run))
+        if (!outer-- || !has_stride(&loops[outer], run))
             return;
-        columns = nest->loops[outer].count;
+        columns = loops[outer].count;
         block *= columns;
     }
     /* A block within a row takes less than any ring, which the planner does not allow for. */
     if ((columns && !has_stride(down, columns * run)) || outer > 1 ||
-        (outer && !has_stride(nest->loops, block)) || block < reorder->least_rows * length)
+        (outer && !has_stride(loops, block)) || block < reorder->least_rows * length)
         return;
     reorder->block = block;
     reorder->columns = columns;
-    reorder->run = run;
+}
+
+/* Whether its offsets are the first multiples of `unit`, each once and in any order. */
+static bool is_digit(Job *job, const IndexLoop *loop, int64_t unit) {
+    if (loop->extent != (loop->count - 1) * unit || common_divisor(loop, unit) != unit)
+        return false;
+    if (loop->run_count == 1)
+        return true;
+    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {*loop}});
+    bool *is_taken = offsets ? JOB_NEW(job, bool, loop->count) : NULL;
+    for (int64_t i = 0; is_taken && i < loop->count; i++) {
+        if (is_taken[offsets[i] / unit])
+            return false;
+        is_taken[offsets[i] / unit] = true;
+    }
+    return is_taken;
+}
+
+/* It is if its loops, taken in some order, are the digits of an index. */
+static bool is_permutation(Job *job, const IndexNest *nest) {
+    int64_t unit = 1;
+    for (int digits = 0; digits < nest->count; digits++) {
+        int k = 0;
+        while (k < nest->count && !is_digit(job, &nest->loops[k], unit))
+            k++;
+        if (k == nest->count)
+            return false;
+        unit *= nest->loops[k].count;
+    }
+    return true;
+}
+
+/* Notes it if the nest reads each element once, of whole rows of that length. */
+static void describe_reuse(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
+    bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
+    int count = nest->count - has_run;
+    int64_t all = nest_count(nest), step = reorder->taps * reorder->grain, held = 1;
+    reorder->least_held_rows = reorder->least_rows;
+    if (count < 1 || nest->start % length || all % length || !is_permutation(job, nest))
+        return;
+    reorder->run = has_run ? nest->loops[count].count : 1;
     reorder->spent_rows = (Polyline){job};
-    for (int64_t spent = 0, all = nest_count(nest); spent < all && job_alive_after(job, 1);
-         spent += reorder->taps * reorder->grain)
-        polyline_push(&reorder->spent_rows, 1, spent / length, 0);
+    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++) {
+        polyline_push(&reorder->spent_rows, 1, i * step / length, 0);
+        held =
+            max_i64(held, reorder->step_rows[i] + reorder->span_rows - ceil_div(i * step, length));
+    }
+    reorder->least_held_rows = min_i64(held, reorder->least_rows);
+    describe_blocks(reorder, nest->loops, count, length);
 }
 
 Value reordered(Design *design, const Node *node, Value x, const IndexNest *nest, int64_t length) {
@@ -286,7 +325,7 @@ Value reordered(Design *design, const Node *node, Value x, const IndexNest *nest
     describe_taps(job, reorder, taps, steps.start % row, row);
     describe_steps(job, reorder, steps, row);
     if (!job_failed(job))
-        describe_blocks(job, reorder, nest, x.stream.length);
+        describe_reuse(job, reorder, nest, x.stream.length);
     return regrouped(design, node, read_in_order(design, node, x, reorder, nest_count(&steps)),
                      length);
 }

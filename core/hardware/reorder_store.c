@@ -1,0 +1,188 @@
+#include "hardware/reorder_store.h"
+
+#include "hardware/parameters.h"
+
+/* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
+enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
+enum { LEAST_WORDS = 2, LEAST_PAGES = 2 };
+
+/* A word can take the place of one that was read only if that was read whole, from one copy. */
+bool store_may_reuse_words(const Link *link, const Reorder *reorder) {
+    return reorder->run && link->tap_lanes == 1 && link_ways(link) == 1;
+}
+
+int64_t store_least_ring(const Link *link, const Reorder *reorder) {
+    return max_i64(reorder->least_rows * link->row_words, LEAST_WORDS);
+}
+
+int64_t store_least_held(const Link *link, const Reorder *reorder) {
+    return store_may_reuse_words(link, reorder)
+               ? max_i64(reorder->least_held_rows * link->row_words, LEAST_WORDS)
+               : store_least_ring(link, reorder);
+}
+
+/* Addresses wrap by themselves at a power of two. */
+static int64_t ring_depth(int64_t words) {
+    int64_t power = (int64_t)1 << ceil_log2(words);
+    return power - words < LEAST_SAVED_WORDS ? power : words;
+}
+
+static int64_t run_words(const Link *link, const Reorder *reorder) {
+    return reorder->run / link->read_lanes;
+}
+
+static int64_t page_words(const Link *link, const Reorder *reorder) {
+    return (int64_t)1 << __builtin_ctzll((uint64_t)run_words(link, reorder));
+}
+
+/* A page keeps its entry in the table until its last word has been read. */
+int64_t store_ring_words(const Link *link, const Reorder *reorder) {
+    return link->addressing == ADDRESSING_PAGED
+               ? (int64_t)1 << ceil_log2(link->ring_words + page_words(link, reorder) - 1)
+               : link->depth;
+}
+
+/* False before the schedule, which may yet bring the depth to a power of two: the planner takes the
+ * cost until then as a lower bound. */
+bool store_wraps(const Link *link) {
+    return link->ring_words && link->addressing == ADDRESSING_RING &&
+           __builtin_popcountll((uint64_t)link->depth) > 1;
+}
+
+/* Of rtl/qord_pages.sv: a slot's number for each page of so many words. */
+static MemoryShape table_shape(const Link *link, const Reorder *reorder, int64_t words) {
+    int64_t page = page_words(link, reorder);
+    return (MemoryShape){words / page, ceil_log2(link->depth / page)};
+}
+
+static void tally_pages(Tally *tally, const Link *link, const Reorder *reorder) {
+    MemoryShape freed = table_shape(link, reorder, link->depth);
+    Tally tables = {tally->family};
+    tally_ram(&tables, freed, STORAGE_DISTRIBUTED);
+    tally_ram(&tables, table_shape(link, reorder, store_ring_words(link, reorder)),
+              STORAGE_DISTRIBUTED);
+    /* They have no read registers; the count of the words has one bit more than an address. */
+    tables.ff = ceil_log2(link->depth) + 2;
+    tally_add(tally, &tables, 1);
+    tally_counter(tally, freed.depth);
+    tally_counter(tally, freed.depth);
+    tally_select(tally, 2, freed.bits);
+    tally->logic[LOGIC_LINES] += ceil_log2(link->depth) + 4;
+}
+
+/* rtl/qord_stride.sv, or rtl/qord_mirror.sv */
+static void tally_slots(Tally *tally, const Link *link, const Reorder *reorder) {
+    int64_t run = run_words(link, reorder);
+    int bits = ceil_log2(link->depth) - __builtin_ctzll((uint64_t)run);
+    tally->ff += (reorder->columns ? 3 : 1) * bits + 1;
+    tally->logic[LOGIC_LINES] += (reorder->columns ? 2.5 : 1.5) * bits + 3 +
+                                 (__builtin_popcountll((uint64_t)run) > 1 ? ceil_log2(run) : 0);
+    tally_counter(tally, run);
+    tally_counter(tally, reorder->columns ? reorder->columns + 1 : reorder->block / reorder->run);
+}
+
+void tally_store(Tally *tally, const Link *link, const Reorder *reorder) {
+    int bits = ceil_log2(link->depth);
+    if (link->addressing == ADDRESSING_PAGED) {
+        tally_pages(tally, link, reorder);
+    } else if (link->addressing == ADDRESSING_IN_PLACE) {
+        tally_slots(tally, link, reorder);
+        tally_slots(tally, link, reorder);
+        /* A count of the words takes the place of the write address, `base`, `position` and
+         * `limit`. */
+        tally->ff -= 3 * bits;
+    } else if (store_wraps(link)) {
+        int moved_bits = bits + 1 - __builtin_ctzll((uint64_t)link->depth);
+        tally->ff += 2;
+        tally->logic[LOGIC_LINES] += (double)((4 + link->tap_lanes) * moved_bits) / 2;
+    }
+}
+
+Path store_path(const Link *link, const Operand *operand, Storage storage) {
+    const Clock *clock = unit_clock(operand->reader);
+    const Reorder *reorder = operand->reorder;
+    int64_t ring = store_ring_words(link, reorder);
+    Path adding = path_adder(clock, ceil_log2(ring) + reorder_way_bits(link));
+    Path memory = memory_read_path(clock, link_bank_shape(link, operand), storage);
+    Path reading = memory;
+    if (!link->is_wired && reorder->taps * reorder->grain > link->read_lanes)
+        reading = path_then(path_then(reading, path_luts(clock, 1)), adding);
+    if (store_wraps(link))
+        reading = path_then(reading, adding);
+    if (link->addressing != ADDRESSING_PAGED)
+        return reading;
+    Path writing = path_then(path_then(memory, path_luts(clock, 1)),
+                             memory_lookup_path(clock, table_shape(link, reorder, link->depth)));
+    return path_longer(
+        path_then(reading, memory_lookup_path(clock, table_shape(link, reorder, ring))), writing);
+}
+
+/* The least depth in place that holds so many words, or 0 if there is none. */
+static int64_t in_place_depth(const Link *link, const Reorder *reorder) {
+    int64_t block = reorder->block / link->read_lanes, words = link->held_words;
+    int64_t most = !block || reorder->columns ? block : block + run_words(link, reorder);
+    return words <= block ? block : words <= most ? most : 0;
+}
+
+/* In LUTs, with the words in whichever place is the cheaper. */
+static int64_t price_of(const Link *link, const Operand *operand) {
+    const Target *target = operand->reader->design->target;
+    int64_t least = INT64_MAX;
+    Storage last = target_has(target, RESOURCE_BRAM) ? STORAGE_BLOCK : STORAGE_DISTRIBUTED;
+    for (Storage storage = STORAGE_DISTRIBUTED; storage <= last; storage++) {
+        Tally tally = {target->family};
+        tally_fifo_memory(&tally, link, operand, storage);
+        tally_store(&tally, link, operand->reorder);
+        least = min_i64(least, tally_resources(&tally).of[RESOURCE_LUT] +
+                                   tally.bram * LUTS_PER_HALF_BLOCK);
+    }
+    return least;
+}
+
+/* The clock's period, or a longer one that the addresses need. */
+static int period_of(const Link *link, const Operand *operand, Storage storage) {
+    const Clock *clock = unit_clock(operand->reader);
+    return max_int(clock->period_ps, path_period_ps(clock, store_path(link, operand, storage)));
+}
+
+/* Pages are taken only where they cost less than the other way, and no speed. */
+static bool is_worth_paging(const Link *paged, const Link *other, const Operand *operand) {
+    const Reorder *reorder = operand->reorder;
+    MemoryShape table = table_shape(paged, reorder, store_ring_words(paged, reorder));
+    if (paged->depth >= other->depth || table.depth * table.bits > MOST_VARIABLE_BITS)
+        return false;
+    for (Storage storage = STORAGE_DISTRIBUTED; storage <= STORAGE_BLOCK; storage++)
+        if (period_of(paged, operand, storage) > period_of(other, operand, storage))
+            return false;
+    return price_of(paged, operand) < price_of(other, operand);
+}
+
+void store_choose(Link *link, const Operand *operand) {
+    const Reorder *reorder = operand->reorder;
+    link->addressing = ADDRESSING_RING;
+    link->depth = ring_depth(link->ring_words);
+    if (!store_may_reuse_words(link, reorder))
+        return;
+    Link other = *link;
+    other.addressing = ADDRESSING_IN_PLACE;
+    other.depth = in_place_depth(link, reorder);
+    if (other.depth &&
+        ceil_div(other.depth, LEAST_SAVED_WORDS) < ceil_div(link->depth, LEAST_SAVED_WORDS))
+        *link = other;
+    int64_t page = page_words(link, reorder);
+    other.addressing = ADDRESSING_PAGED;
+    other.depth = max_i64(ceil_div(link->held_words, page), LEAST_PAGES) * page;
+    if (is_worth_paging(&other, link, operand))
+        *link = other;
+}
+
+void store_parameters(Parameters *parameters, const Link *link, const Reorder *reorder) {
+    if (link->addressing == ADDRESSING_IN_PLACE) {
+        parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
+        parameter_number(parameters, "COLUMNS", reorder->columns);
+        parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
+    } else if (link->addressing == ADDRESSING_PAGED) {
+        parameter_number(parameters, "RING", store_ring_words(link, reorder));
+        parameter_number(parameters, "PAGE", page_words(link, reorder));
+    }
+}
