@@ -218,7 +218,8 @@ class Graphs(FileTest):
                         stdin=encode({"graph": {"nodes": nodes}, "target": "ZU9EG"}))
 
     def test_a_buffer_holds_only_what_is_still_needed(self):
-        """The least pixels of a 60 by 60 image, worked out on paper. Depths are powers of two."""
+        """The least pixels of a 60 by 60 image, worked out on paper.
+        Blocks hold a line and the next one's first pixel, less the two that can leave before."""
         line, frame = 60 * 4, 3600 * 4
         for name, least, counts, strides, more in (
                 ("crop", 1, [20, 20, 4], [line, 4, 1], {"starts": [20 * line, 80, 0]}),
@@ -226,7 +227,7 @@ class Graphs(FileTest):
                 ("channels", 1, [3600, 2], [4, 1], {"starts": [0, 2]}),
                 ("mirror", 60, [60, 60, 4], [line, -4, 1], {"starts": [0, line - 4, 0]}),
                 ("upsample", 60, [60, 2, 60, 2, 4], [line, 0, 4, 0, 1], {}),
-                ("space to depth", 61, [30, 30, 2, 8], [2 * line, 8, line, 1], {}),
+                ("space to depth", 59, [30, 30, 2, 8], [2 * line, 8, line, 1], {}),
                 ("reflect", 120, [1, 60, 1, line], [0, line, 0, 1],
                  {"starts": [line, 0, frame - 2 * line, 0], "runs": [3, 1], "shape": [3720, 4]}),
                 ("transpose", 3600 - 119, [60, 60, 4], [4, line, 1], {})):
@@ -234,9 +235,9 @@ class Graphs(FileTest):
                 done = self.estimate([60, 60, 4], "reorder", counts=counts, strides=strides, **more)
                 pixels = sum(each["depth"] * each["lanes_in"] / 4
                              for each in json.loads(done.stdout)["buffers"])
-                # A pixel or two are on their way, and a mirror or a transpose fills as it drains.
+                # A pixel or two are on their way, and a depth may be rounded up.
                 self.assertGreaterEqual(pixels, least)
-                self.assertLessEqual(pixels, 2 ** math.ceil(math.log2(2 * least + 2)))
+                self.assertLessEqual(pixels, 1.05 * least + 3)
 
     def test_mistakes_are_named(self):
         for op, fields, words in (

@@ -88,8 +88,9 @@ def space_to_depth(height, width, channels, lanes):
 def depth_to_space(height, width, channels, lanes):
     """To an image with that many channels, from one of that height and width."""
     pair = 2 * channels
-    return alone(f"depth_to_space_{width}", (height, width, 2 * pair), (2 * height, 2 * width, channels),
-                 [height, 2, width, pair], [2 * pair * width, pair, 2 * pair, 1], (lanes, lanes))
+    return alone(f"depth_to_space_{width}", (height, width, 2 * pair),
+                 (2 * height, 2 * width, channels), [height, 2, width, pair],
+                 [2 * pair * width, pair, 2 * pair, 1], (lanes, lanes))
 
 
 def permutation(seed):
