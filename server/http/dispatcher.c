@@ -210,6 +210,10 @@ bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket) {
     ticket->is_hit = ticket->reply != NULL;
     if (ticket->is_hit) {
         note_use(dispatcher, ticket->reply);
+    } else if (!ticket->was_put_off) {
+        /* A connection that is suspended in the turn that read it is read again when it resumes.
+         * libmicrohttpd would then drop a client that has closed its sending side. */
+        ticket->was_put_off = true;
     } else {
         Flight **found = tfind(&ticket->key, &dispatcher->flights, cache_key_compare);
         flight = found ? *found : start_flight(dispatcher, ticket);
@@ -220,8 +224,9 @@ bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket) {
         flight->waiting = ticket;
         MHD_suspend_connection(ticket->request.connection);
     }
+    bool is_answered = ticket->reply != NULL;
     pthread_mutex_unlock(&dispatcher->lock);
-    return !flight;
+    return is_answered;
 }
 
 /* A forge never sends an event again, so it is taken even if the forge has stopped waiting. */

@@ -18,6 +18,7 @@ typedef struct Ticket {
     const Route *route;
     Request request;
     WaitingClient client; /* under the dispatcher's lock */
+    bool was_put_off;     /* dispatcher_answer has been called once, and is to be called again */
     CacheKey key;         /* a digest of the route and the request */
 
     const Reply *reply; /* a reference, once there is an answer */
@@ -29,7 +30,8 @@ typedef struct Ticket {
 Dispatcher *dispatcher_new(const Services *services);
 
 /* Call inside libmicrohttpd's handler. Returns true with the ticket's reply set. Otherwise it has
- * suspended the connection, and will resume it once, after setting the reply. */
+ * either put the ticket off until the handler's next call, or suspended the connection, which it
+ * will resume once, after setting the reply. */
 bool dispatcher_answer(Dispatcher *dispatcher, Ticket *ticket);
 
 /* Call this often, from any thread. It cancels each job whose clients have all left. */

@@ -320,7 +320,8 @@ enum MHD_Result exchange_on_end(Exchange *exchange) {
             ticket->route->handle(&(Call){&ticket->request, .services = &exchange->desk->services});
         return send_reply(exchange);
     }
-    poly1305_aes_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
+    if (!ticket->was_put_off)
+        poly1305_aes_digest(&exchange->digest, sizeof ticket->key.bytes, ticket->key.bytes);
     return dispatcher_answer(exchange->desk->dispatcher, ticket) ? send_reply(exchange) : MHD_YES;
 }
 

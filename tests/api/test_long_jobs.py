@@ -87,6 +87,16 @@ class LongJobs(QordTest):
             blocker.connection.close()
             self.assertEqual(read_reply(client).status, 200)
 
+    def test_so_does_one_beside_an_older_connection(self):
+        daemon = self.start("--workers", 1, *NO_DEADLINE)
+        with daemon.open_socket():
+            for number in range(5):
+                body = encode(designs.numbered(number))
+                with daemon.open_socket() as client:
+                    client.sendall(post_head(f"Content-Length: {len(body)}") + body)
+                    client.shutdown(socket.SHUT_WR)
+                    self.assertEqual(read_reply(client).status, 200)
+
     def test_a_graph_that_is_evicted_during_its_estimate_is_stored_again(self):
         daemon = self.start("--workers", 2, "--max-stored-bytes", 1)
         daemon.estimate(designs.request())
