@@ -3,7 +3,7 @@
  * the word that is its depth further on can have been written. */
 #include "hardware/depth.h"
 
-#include "hardware/reorder_store.h"
+#include "hardware/reorder_addressing.h"
 
 /* The spacing of beats that may be any distance apart. */
 #define UNKNOWN_SPACING ((int64_t)1 << 31)
@@ -114,16 +114,16 @@ static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyl
     const Reorder *reorder = operand->reorder;
     Link *link = watcher->link;
     watcher->takes_any_depth = true;
-    link->depth = max_i64(link->ring_words, store_least_ring(link, reorder));
+    link->depth = max_i64(link->ring_words, addressing_least_ring(link, reorder));
     deepen_ring(watcher, oldest_rows, 0);
     link->ring_words = link->depth;
-    if (store_may_reuse_words(link, reorder)) {
-        link->depth = max_i64(link->held_words, store_least_held(link, reorder));
+    if (addressing_may_reuse_words(link, reorder)) {
+        link->depth = max_i64(link->held_words, addressing_least_held(link, reorder));
         deepen_ring(watcher, &reorder->spent_rows,
                     reorder->taps * reorder->grain / link->read_lanes);
         link->held_words = link->depth;
     }
-    store_choose(link, operand);
+    addressing_choose(link, operand);
 }
 
 static void deepen_for_pieces(Watcher *watcher, const Operand *operand) {

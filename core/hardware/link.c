@@ -1,10 +1,8 @@
 #include "hardware/link.h"
 
 #include "hardware/link_timing.h"
-#include "hardware/reorder_store.h"
+#include "hardware/reorder_addressing.h"
 #include "hardware/window.h"
-
-enum { FIFO_LEAST_DEPTH = 2 };
 
 /* Whether a row's last beat completes both a full wide beat and the short one after it. */
 static bool completes_two(int64_t length, int64_t from, int64_t to) {
@@ -103,7 +101,7 @@ static Link link_to_taps(const Operand *operand, int64_t from_lanes, Lanes reade
     if (operand->window)
         link_reserve(&link, max_i64(least_ring_rows(operand) * link.row_words, FIFO_LEAST_DEPTH));
     else
-        link.depth = store_least_held(&link, operand->reorder);
+        link.depth = addressing_least_held(&link, operand->reorder);
     link.lead_cycles =
         link.converter_cycles + FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) - 1;
     return link;

@@ -20,6 +20,7 @@ typedef enum { ADDRESSING_RING, ADDRESSING_IN_PLACE, ADDRESSING_PAGED } Addressi
 
 /* From a word's write to its use. */
 enum { FIFO_CYCLES = 2, QUEUE_CYCLES = 1 };
+enum { FIFO_LEAST_DEPTH = 2 };
 
 typedef struct {
     int64_t from_lanes, to_lanes;

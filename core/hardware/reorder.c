@@ -1,7 +1,7 @@
 #include "hardware/reorder.h"
 
 #include "hardware/parameters.h"
-#include "hardware/reorder_store.h"
+#include "hardware/reorder_addressing.h"
 
 enum { ENTRY_BITS = 32 };
 
@@ -43,7 +43,7 @@ void reorder_rows(const Operand *operand, Polyline *awaited, Polyline *oldest) {
 }
 
 static int address_bits(const Link *link, const Reorder *reorder) {
-    return ceil_log2(store_ring_words(link, reorder));
+    return ceil_log2(addressing_span(link, reorder));
 }
 
 static int position_bits(const Link *link, const Reorder *reorder) {
@@ -51,7 +51,7 @@ static int position_bits(const Link *link, const Reorder *reorder) {
 }
 
 static int count_bits(const Link *link, const Reorder *reorder) {
-    return ceil_log2(reorder->kept_rows * link->row_words + store_ring_words(link, reorder) + 1);
+    return ceil_log2(reorder->kept_rows * link->row_words + addressing_span(link, reorder) + 1);
 }
 
 static int64_t cells_in_grain(const Link *link, const Reorder *reorder) {
@@ -137,7 +137,7 @@ void tally_reorder(Tally *tally, const Link *link, const Operand *operand) {
     tally_counter(tally, rows * link->row_words);
     tally_loops(tally, link, reorder);
     tally_taps(tally, link, operand);
-    tally_store(tally, link, reorder);
+    tally_addressing(tally, link, reorder);
 }
 
 Path reorder_output_path(const Clock *clock, const Link *link, const Operand *operand) {
@@ -155,11 +155,11 @@ Path reorder_path(const Link *link, const Operand *operand) {
     }
     Path looking_up = path_select(clock, ceil_div(most_stretches, LUT_DEPTH));
     Path summing = path_then(path_then(looking_up, path_luts(clock, 1)),
-                             path_adders(clock, min_int(sums, 3) + store_wraps(link), bits));
+                             path_adders(clock, min_int(sums, 3) + addressing_wraps(link), bits));
     Path moving =
         path_then(path_then(path_adder(clock, bits), path_luts(clock, 1)), path_adder(clock, bits));
     return path_longer(path_then(path_register(clock), path_longer(summing, moving)),
-                       store_path(link, operand, link->storage));
+                       addressing_path(link, operand, link->storage));
 }
 
 /* An offset in grains, as a position. */
@@ -242,7 +242,7 @@ void reorder_parameters(Parameters *parameters, const Link *link, const Operand 
     parameter_number(parameters, "FIRST_WORD", reorder->first_row * link->row_words);
     parameter_number(parameters, "KEPT_WORDS", reorder->kept_rows * link->row_words);
     parameter_number(parameters, "SPAN_WORDS", reorder->span_rows * link->row_words);
-    store_parameters(parameters, link, reorder);
+    addressing_parameters(parameters, link, reorder);
     tap_parameters(parameters, link, operand);
     loop_parameters(parameters, link, reorder);
 }

@@ -1,5 +1,5 @@
 /* A reorder buffer: a ring of rows that a nest of loops reads in another order, and that keeps a
- * row only while a later step needs it. rtl/qord_reorder.sv. reorder_store.h has the ways to
+ * row only while a later step needs it. rtl/qord_reorder.sv. reorder_addressing.h has the ways to
  * keep less than the whole ring.
  *
  * Elements move in grains: runs that stay together. A step reads one grain for each of its taps. */

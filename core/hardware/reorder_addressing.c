@@ -1,24 +1,24 @@
-#include "hardware/reorder_store.h"
+#include "hardware/reorder_addressing.h"
 
 #include "hardware/parameters.h"
 
 /* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
 enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
-enum { LEAST_WORDS = 2, LEAST_PAGES = 2 };
+enum { LEAST_PAGES = 2 };
 
 /* A word can take the place of one that was read only if that was read whole, from one copy. */
-bool store_may_reuse_words(const Link *link, const Reorder *reorder) {
+bool addressing_may_reuse_words(const Link *link, const Reorder *reorder) {
     return reorder->run && link->tap_lanes == 1 && link_ways(link) == 1;
 }
 
-int64_t store_least_ring(const Link *link, const Reorder *reorder) {
-    return max_i64(reorder->least_rows * link->row_words, LEAST_WORDS);
+int64_t addressing_least_ring(const Link *link, const Reorder *reorder) {
+    return max_i64(reorder->least_rows * link->row_words, FIFO_LEAST_DEPTH);
 }
 
-int64_t store_least_held(const Link *link, const Reorder *reorder) {
-    return store_may_reuse_words(link, reorder)
-               ? max_i64(reorder->least_held_rows * link->row_words, LEAST_WORDS)
-               : store_least_ring(link, reorder);
+int64_t addressing_least_held(const Link *link, const Reorder *reorder) {
+    return addressing_may_reuse_words(link, reorder)
+               ? max_i64(reorder->least_held_rows * link->row_words, FIFO_LEAST_DEPTH)
+               : addressing_least_ring(link, reorder);
 }
 
 /* Addresses wrap by themselves at a power of two. */
@@ -36,7 +36,7 @@ static int64_t page_words(const Link *link, const Reorder *reorder) {
 }
 
 /* A page keeps its entry in the table until its last word has been read. */
-int64_t store_ring_words(const Link *link, const Reorder *reorder) {
+int64_t addressing_span(const Link *link, const Reorder *reorder) {
     return link->addressing == ADDRESSING_PAGED
                ? (int64_t)1 << ceil_log2(link->ring_words + page_words(link, reorder) - 1)
                : link->depth;
@@ -44,7 +44,7 @@ int64_t store_ring_words(const Link *link, const Reorder *reorder) {
 
 /* False before the schedule, which may yet bring the depth to a power of two: the planner takes the
  * cost until then as a lower bound. */
-bool store_wraps(const Link *link) {
+bool addressing_wraps(const Link *link) {
     return link->ring_words && link->addressing == ADDRESSING_RING &&
            __builtin_popcountll((uint64_t)link->depth) > 1;
 }
@@ -59,7 +59,7 @@ static void tally_pages(Tally *tally, const Link *link, const Reorder *reorder) 
     MemoryShape freed = table_shape(link, reorder, link->depth);
     Tally tables = {tally->family};
     tally_ram(&tables, freed, STORAGE_DISTRIBUTED);
-    tally_ram(&tables, table_shape(link, reorder, store_ring_words(link, reorder)),
+    tally_ram(&tables, table_shape(link, reorder, addressing_span(link, reorder)),
               STORAGE_DISTRIBUTED);
     /* They have no read registers; the count of the words has one bit more than an address. */
     tables.ff = ceil_log2(link->depth) + 2;
@@ -81,7 +81,7 @@ static void tally_slots(Tally *tally, const Link *link, const Reorder *reorder) 
     tally_counter(tally, reorder->columns ? reorder->columns + 1 : reorder->block / reorder->run);
 }
 
-void tally_store(Tally *tally, const Link *link, const Reorder *reorder) {
+void tally_addressing(Tally *tally, const Link *link, const Reorder *reorder) {
     int bits = ceil_log2(link->depth);
     if (link->addressing == ADDRESSING_PAGED) {
         tally_pages(tally, link, reorder);
@@ -91,23 +91,23 @@ void tally_store(Tally *tally, const Link *link, const Reorder *reorder) {
         /* A count of the words takes the place of the write address, `base`, `position` and
          * `limit`. */
         tally->ff -= 3 * bits;
-    } else if (store_wraps(link)) {
+    } else if (addressing_wraps(link)) {
         int moved_bits = bits + 1 - __builtin_ctzll((uint64_t)link->depth);
         tally->ff += 2;
         tally->logic[LOGIC_LINES] += (double)((4 + link->tap_lanes) * moved_bits) / 2;
     }
 }
 
-Path store_path(const Link *link, const Operand *operand, Storage storage) {
+Path addressing_path(const Link *link, const Operand *operand, Storage storage) {
     const Clock *clock = unit_clock(operand->reader);
     const Reorder *reorder = operand->reorder;
-    int64_t ring = store_ring_words(link, reorder);
+    int64_t ring = addressing_span(link, reorder);
     Path adding = path_adder(clock, ceil_log2(ring) + reorder_way_bits(link));
     Path memory = memory_read_path(clock, link_bank_shape(link, operand), storage);
     Path reading = memory;
     if (!link->is_wired && reorder->taps * reorder->grain > link->read_lanes)
         reading = path_then(path_then(reading, path_luts(clock, 1)), adding);
-    if (store_wraps(link))
+    if (addressing_wraps(link))
         reading = path_then(reading, adding);
     if (link->addressing != ADDRESSING_PAGED)
         return reading;
@@ -132,7 +132,7 @@ static int64_t price_of(const Link *link, const Operand *operand) {
     for (Storage storage = STORAGE_DISTRIBUTED; storage <= last; storage++) {
         Tally tally = {target->family};
         tally_fifo_memory(&tally, link, operand, storage);
-        tally_store(&tally, link, operand->reorder);
+        tally_addressing(&tally, link, operand->reorder);
         least = min_i64(least, tally_resources(&tally).of[RESOURCE_LUT] +
                                    tally.bram * LUTS_PER_HALF_BLOCK);
     }
@@ -142,13 +142,14 @@ static int64_t price_of(const Link *link, const Operand *operand) {
 /* The clock's period, or a longer one that the addresses need. */
 static int period_of(const Link *link, const Operand *operand, Storage storage) {
     const Clock *clock = unit_clock(operand->reader);
-    return max_int(clock->period_ps, path_period_ps(clock, store_path(link, operand, storage)));
+    return max_int(clock->period_ps,
+                   path_period_ps(clock, addressing_path(link, operand, storage)));
 }
 
 /* Pages are taken only where they cost less than the other way, and no speed. */
 static bool is_worth_paging(const Link *paged, const Link *other, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
-    MemoryShape table = table_shape(paged, reorder, store_ring_words(paged, reorder));
+    MemoryShape table = table_shape(paged, reorder, addressing_span(paged, reorder));
     if (paged->depth >= other->depth || table.depth * table.bits > MOST_VARIABLE_BITS)
         return false;
     for (Storage storage = STORAGE_DISTRIBUTED; storage <= STORAGE_BLOCK; storage++)
@@ -157,11 +158,11 @@ static bool is_worth_paging(const Link *paged, const Link *other, const Operand 
     return price_of(paged, operand) < price_of(other, operand);
 }
 
-void store_choose(Link *link, const Operand *operand) {
+void addressing_choose(Link *link, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
     link->addressing = ADDRESSING_RING;
     link->depth = ring_depth(link->ring_words);
-    if (!store_may_reuse_words(link, reorder))
+    if (!addressing_may_reuse_words(link, reorder))
         return;
     Link other = *link;
     other.addressing = ADDRESSING_IN_PLACE;
@@ -176,13 +177,13 @@ void store_choose(Link *link, const Operand *operand) {
         *link = other;
 }
 
-void store_parameters(Parameters *parameters, const Link *link, const Reorder *reorder) {
+void addressing_parameters(Parameters *parameters, const Link *link, const Reorder *reorder) {
     if (link->addressing == ADDRESSING_IN_PLACE) {
         parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
         parameter_number(parameters, "COLUMNS", reorder->columns);
         parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
     } else if (link->addressing == ADDRESSING_PAGED) {
-        parameter_number(parameters, "RING", store_ring_words(link, reorder));
+        parameter_number(parameters, "RING", addressing_span(link, reorder));
         parameter_number(parameters, "PAGE", page_words(link, reorder));
     }
 }
