@@ -70,13 +70,15 @@ static const Polyline *latest_at_full_rate(Timer *timer, Polyline *earliest, Sch
     Polyline *latest = JOB_RAW(timer->design->job, Polyline, timer->design->units.count);
     int64_t end = times_earliest(timer, NULL, schedule->interval_cycles, earliest);
     schedule->settling_frames = timer->settling_frames;
-    times_latest(timer, earliest, end, schedule->interval_cycles, latest);
+    (times_hold_back_more_than_inputs(timer->design) ? times_just_in_time : times_latest)(
+        timer, earliest, end, schedule->interval_cycles, latest);
     return latest;
 }
 
 /* If some schedule keeps within the FIFOs, the hardware is never later than it. So they are sized
  * for two: one frame alone at the least latency, and frames at the full rate. In both, sources
- * are as late as they may be and all else is as soon as possible. */
+ * and buffers that give their rows again are as late as `alap`, and all else is as soon as
+ * possible. */
 static bool size_fifos(Timer *timer, const Polyline *alap, Polyline *witness, Schedule *schedule) {
     Job *job = timer->design->job;
     int64_t periods[] = {0, schedule->interval_cycles};
@@ -109,6 +111,8 @@ static bool time_units(const Design *design, const Fold *folds, int64_t most_lat
     for (int i = 0; i < count && !job_failed(job); i++)
         schedule->timings[i] =
             timing_of(design_unit(design, i), folds[i].lanes, &asap[i], &alap[i]);
+    if (times_hold_back_more_than_inputs(design))
+        times_just_in_time(&timer, asap, schedule->latency_cycles, 0, alap);
     return design->is_chain ? !job_failed(job) : size_fifos(&timer, alap, asap, schedule);
 }
 

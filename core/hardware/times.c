@@ -56,6 +56,14 @@ static bool is_held_back(const Unit *unit) {
                               x->reorder->kept_rows * x->value.stream.length);
 }
 
+bool times_hold_back_more_than_inputs(const Design *design) {
+    for (int i = 0; i < design->units.count; i++)
+        if (design_unit(design, i)->kind->role != ROLE_INPUT &&
+            is_held_back(design_unit(design, i)))
+            return true;
+    return false;
+}
+
 /* Leaves in NEXT the earliest times that the units before `first_unit` allow. */
 static void bound_by_sources(Timer *timer, const Unit *unit, int first_unit, const Polyline *latest,
                              int64_t period, const Polyline *times) {
@@ -147,22 +155,34 @@ static void spread_evenly(IndexRun rows, IndexRun times, Polyline *to) {
         polyline_push(to, min_i64(each, spans - done) * rows.stride, run_at(times, done), stride);
 }
 
+/* Bounds the rows before `end`, which no step waits for, by the time of the awaited `row`. With a
+ * `pace` they stay as far ahead of that row as they are there. */
+static void bound_unawaited(PolylineCursor *pace, int64_t end, int64_t row, int64_t time,
+                            Polyline *to) {
+    int64_t shift = pace->line && to->length < end ? time - polyline_read(pace, row).start : 0;
+    while (pace->line && to->length < end && job_alive_after(to->job, 1)) {
+        IndexRun run = polyline_read(pace, to->length);
+        polyline_push(to, min_i64(run.count, end - to->length), run.start + shift, run.stride);
+    }
+    polyline_push(to, end - to->length, time, 0);
+}
+
 /* Adds the bounds that these steps of a reader set on the producer's rows, up to the last that they
  * wait for. A row that none waits for gets the next one's. */
 static void bound_rows(const Timer *timer, IndexRun rows, IndexRun times, int64_t gap,
-                       Polyline *to) {
+                       PolylineCursor *pace, Polyline *to) {
     int64_t last_row = run_at(rows, times.count - 1), last = run_at(times, times.count - 1);
     /* The first step that waits for a row is the one that binds it. */
     if (times.count == 1 || rows.stride == 0) {
-        polyline_push(to, rows.start + 1 - to->length, times.start, 0);
+        bound_unawaited(pace, rows.start + 1, rows.start, times.start, to);
         return;
     }
     if (rows.start < to->length) {
         bound_rows(timer, (IndexRun){0, run_at(rows, 1), rows.stride},
-                   (IndexRun){times.count - 1, run_at(times, 1), times.stride}, gap, to);
+                   (IndexRun){times.count - 1, run_at(times, 1), times.stride}, gap, pace, to);
         return;
     }
-    polyline_push(to, rows.start - to->length, times.start, 0);
+    bound_unawaited(pace, rows.start, rows.start, times.start, to);
     if (rows.stride == 1)
         polyline_push(to, times.count, times.start, times.stride);
     else if (times.stride > rows.stride * gap && timer->smooths && times.count > 2)
@@ -178,13 +198,14 @@ static void bound_by_reader(const Timer *timer, const Operand *operand, const Po
     const Polyline *awaited = awaited_rows(timer, operand);
     int64_t delay = delay_of(timer, operand), gap = gap_of(timer, operand->value.source);
     PolylineCursor rows = {awaited}, times = {steps};
+    PolylineCursor pace = {timer->paces ? &timer->paces[operand->value.source->index] : NULL};
     polyline_clear(to);
     if (!awaited)
         polyline_pick(steps, NULL, -delay, to);
     for (int64_t step = 0; awaited && step < awaited->length && !job_failed(to->job);) {
         IndexRun own = polyline_read(&rows, step), cycles = polyline_read(&times, step);
         cycles = (IndexRun){min_i64(own.count, cycles.count), cycles.start - delay, cycles.stride};
-        bound_rows(timer, own, cycles, gap, to);
+        bound_rows(timer, own, cycles, gap, &pace, to);
         step += cycles.count;
     }
 }
@@ -244,12 +265,21 @@ void times_latest(Timer *timer, const Polyline *earliest, int64_t end, int64_t p
             continue;
         }
         polyline_clear(&scratch[SO_FAR]);
-        if (unit->kind->role == ROLE_OUTPUT)
+        if (unit->kind->role == ROLE_OUTPUT && timer->paces)
+            polyline_pick(&timer->paces[i], NULL, 0, &scratch[SO_FAR]);
+        else if (unit->kind->role == ROLE_OUTPUT)
             polyline_push(&scratch[SO_FAR], unit->result.rows, last_cycle_of(timer, unit, end), 0);
         bound_by_readers(timer, unit, i, period, times);
         /* What nothing waits for stays as early as it was. */
         times[i] = scratch[NEXT].length ? polyline_copy(&scratch[NEXT]) : earliest[i];
     }
+}
+
+void times_just_in_time(Timer *timer, const Polyline *earliest, int64_t end, int64_t period,
+                        Polyline *times) {
+    timer->paces = earliest;
+    times_latest(timer, earliest, end, period, times);
+    timer->paces = NULL;
 }
 
 void times_weigh(const Timer *timer, const Recurrent *span, int64_t *weights) {

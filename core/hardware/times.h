@@ -12,6 +12,7 @@ typedef struct {
      * each as late as can be. That keeps the runs long. */
     bool smooths;
     Polyline scratch[3];
+    const Polyline *paces;   /* the earliest times, during times_just_in_time */
     int64_t settling_frames; /* before the times of the last times_earliest do repeat */
 } Timer;
 
@@ -22,6 +23,11 @@ int64_t times_earliest(Timer *timer, const Polyline *latest, int64_t period, Pol
 /* Each step as late as it can be without moving the last output past `end`. */
 void times_latest(Timer *timer, const Polyline *earliest, int64_t end, int64_t period,
                   Polyline *times);
+/* The same, but without moving any output. Units that are faster than their producers then do not
+ * fall behind and catch up, which would fill the buffer that is held back before them. */
+void times_just_in_time(Timer *timer, const Polyline *earliest, int64_t end, int64_t period,
+                        Polyline *times);
+bool times_hold_back_more_than_inputs(const Design *design);
 /* Fills in the span's weights, as recurrence.h has them. */
 void times_weigh(const Timer *timer, const Recurrent *span, int64_t *weights);
 

@@ -117,6 +117,19 @@ def permutation(seed):
     return graph.request({"sku": "ZU3EG", "clock_mhz": 100, "budget": {"bram_36k": 0}})
 
 
+def slow_producer(name, is_pooled):
+    """A reflected line above and below, between a layer at three cycles a pixel and one at one."""
+    net = Network(name, 1, Q4_4)
+    x = net.node("relu", [net.input((30, 20, 3), Q4_4)], (30, 20, 3), Q4_4, fold=fold(1, 1))
+    y = reordered(net, x, (32, 20, 3), [1, 30, 1, 60], [0, 60, 0, 1], starts=[60, 0, 28 * 60, 0],
+                  runs=[3, 1], fold=fold(3, 3))
+    if is_pooled:
+        y = net.node("reduce", [net.node("reshape", [y], (1, 1920), Q4_4)], (1,), Q4_4, mode="max",
+                     fold=fold(3, 1))
+    net.output(y)
+    return net.request()
+
+
 def is_paged(design):
     return bool(re.search(r"\.PAGE\(\d", (design.folder / f"{design.top}.sv").read_text()))
 
@@ -176,6 +189,13 @@ class Reorders(HardwareTest):
         self.assertIn(depths(flip)[0], range(2 * 40, 2 * 41 + 4))
         for design in others:
             self.assertTrue(any(depth & depth - 1 for depth in depths(design)), depths(design))
+
+    def test_a_slow_producer_leaves_no_rows_waiting(self):
+        """The first two lines must be there at once, whatever reads the result."""
+        designs = [Design(slow_producer("plain", False)), Design(slow_producer("pooled", True))]
+        self.assert_exact(*designs)
+        for design in designs:
+            self.assertIn(depths(design)[0], range(2 * 20, 64 + 1))
 
     def test_a_large_image_keeps_its_exact_cycles(self):
         self.assert_exact(Design(strided_image(), frame_count=5))
