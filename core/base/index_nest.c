@@ -101,6 +101,13 @@ int64_t nest_count(const IndexNest *nest) {
     return count;
 }
 
+int64_t nest_run_count(const IndexNest *nest) {
+    int64_t count = 0;
+    for (int k = 0; k < nest->count; k++)
+        count += nest->loops[k].run_count;
+    return count;
+}
+
 int64_t nest_largest(const IndexNest *nest) {
     int64_t largest = nest->start;
     for (int i = 0; i < nest->count; i++)

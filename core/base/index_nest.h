@@ -36,6 +36,8 @@ void nest_push_runs(Job *job, IndexNest *nest, const IndexRun *runs, int64_t run
 void nest_push_offsets(Job *job, IndexNest *nest, const int64_t *offsets, int64_t count);
 
 int64_t nest_count(const IndexNest *nest);
+/* Of all its loops. */
+int64_t nest_run_count(const IndexNest *nest);
 int64_t nest_largest(const IndexNest *nest);
 /* Its index number `at`. */
 int64_t nest_at(const IndexNest *nest, int64_t at);

@@ -138,18 +138,11 @@ static Value lower(Design *design, const Node *node) {
                      reordered(design, node, x, &nest, design_stream(design, node).length));
 }
 
-int64_t reorder_run_count(const IndexNest *nest) {
-    int64_t count = 0;
-    for (int k = 0; k < nest->count; k++)
-        count += nest->loops[k].run_count;
-    return count;
-}
-
 void reorder_set_nest(GraphBuilder *builder, Draft *draft, const IndexNest *nest) {
     static const IndexRun once = {1};
     const IndexNest single = {nest->start, 1, {{&once, 1, 1}}};
     nest = nest->count ? nest : &single;
-    int count = (int)reorder_run_count(nest), at = 0;
+    int count = (int)nest_run_count(nest), at = 0;
     int64_t *counts = JOB_RAW(builder->job, int64_t, 3 * count), runs[NEST_MAX_LOOPS];
     if (!counts)
         return;

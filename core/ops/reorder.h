@@ -6,8 +6,7 @@
 #include "graph/builder.h"
 
 IndexNest reorder_nest(Job *job, const Node *node);
-/* A node holds at most ATTRIBUTE_MAX_ITEMS. */
-int64_t reorder_run_count(const IndexNest *nest);
+/* A node holds at most ATTRIBUTE_MAX_ITEMS runs. */
 void reorder_set_nest(GraphBuilder *builder, Draft *draft, const IndexNest *nest);
 
 /* How many turns each part of a `concat` takes. */

@@ -1,331 +1,196 @@
-/* Brings a nest of indices to the form that a reorder buffer walks: each loop moves either from row
- * to row or within a row, the innermost ones are a step's taps, and the rest count the steps. */
+/* A buffer keeps the least where whole words enter it, and each leaves whole and once. So a large
+ * one may stand between two small ones. The first drops what is never read, and sorts each row's
+ * elements in the order that they are read. The last interleaves a few neighbouring runs. */
 #include "hardware/units/reorder.h"
 
 #include <stdlib.h>
 
-#include "hardware/reorder.h"
 #include "hardware/units/regroup.h"
+#include "hardware/units/reorder_walk.h"
 
-/* Taps that are not evenly spaced come from a table. */
-enum { MOST_TABLED_TAPS = 1024 };
+enum { MOST_STAGES = 3 };
+/* A buffer's logic is about as scarce as half a block RAM, and each entry of its tables as a LUT.
+ */
+enum { BITS_FOR_A_BUFFER = 16 << 10, BITS_FOR_A_RUN = BITS_FOR_A_BUFFER / LUTS_PER_HALF_BLOCK };
 
-/* Unlike nest_push_runs, these keep loops apart that could be merged. */
-static void append(IndexNest *nest, IndexLoop loop) {
-    if (loop.count > 1)
-        nest->loops[nest->count++] = loop;
+typedef struct {
+    ReorderWalk walks[MOST_STAGES];
+    int count;
+    Stream result;
+    int64_t price; /* in bits */
+} Buffers;
+
+/* Adds a buffer, if that order needs one. */
+static void add_buffer(Job *job, Buffers *buffers, const IndexNest *nest, int64_t length) {
+    Stream x = buffers->result;
+    if (job_failed(job) || nest_is_plain(nest, x.rows * x.length))
+        return;
+    ReorderWalk walk = buffers->walks[buffers->count++] = reorder_walk(job, x, nest, length);
+    if (job_failed(job))
+        return;
+    const Reorder *reorder = walk.reorder;
+    bool reuses_words = reorder->run >= min_i64(walk.row_length, length);
+    /* A ring takes the next rows in while it keeps the last. */
+    int64_t rows = reuses_words ? reorder->least_held_rows : 2 * reorder->least_rows;
+    buffers->price += BITS_FOR_A_BUFFER + nest_run_count(nest) * BITS_FOR_A_RUN +
+                      rows * walk.row_length * x.type.bits;
+    buffers->result = (Stream){nest_count(nest) / length, length, x.type};
 }
 
-static IndexLoop even_loop(Job *job, int64_t count, int64_t stride) {
-    IndexNest alone = {0};
-    nest_push(job, &alone, count, stride);
-    return alone.count ? alone.loops[0] : (IndexLoop){.count = 1};
+/* A loop of a RowNest, in elements, and what the first buffer makes of it. */
+typedef struct {
+    IndexLoop loop;
+    bool is_down, is_across;
+    int64_t *kept; /* of a loop down: its different offsets, rising */
+    int64_t kept_count;
+    int64_t spacing; /* in the first buffer's result: between two of those, or two turns across */
+} Axis;
+
+typedef struct {
+    Axis axes[NEST_MAX_LOOPS + 1];
+    int count;
+} Axes;
+
+static int compare_offsets(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-/* The largest divisor of `whole` that divides every offset. */
-static int64_t common_divisor(const IndexLoop *loop, int64_t whole) {
-    for (const IndexRun *run = loop->runs; run < loop->runs + loop->run_count; run++)
-        whole = gcd_i64(gcd_i64(whole, run->start), llabs(run->stride));
-    return whole;
+static int64_t *offsets_of(Job *job, IndexLoop loop) {
+    return nest_indices(job, &(IndexNest){0, 1, {loop}});
 }
 
-static bool is_contiguous(const IndexNest *nest, int k) {
-    const IndexLoop *loop = &nest->loops[k];
-    return k == nest->count - 1 && loop->run_count == 1 && loop->runs->stride == 1;
-}
-
-static int64_t grain_of(const IndexNest *nest, int64_t grain) {
-    if (!nest->count || !is_contiguous(nest, nest->count - 1))
-        return 1;
-    for (int k = 0; k < nest->count - 1; k++)
-        grain = common_divisor(&nest->loops[k], grain);
-    return gcd_i64(gcd_i64(grain, nest->start), nest->loops[nest->count - 1].count);
-}
-
-static IndexLoop divided(Job *job, IndexLoop loop, int64_t divisor) {
+static Axis axis_of(Job *job, IndexLoop loop, int64_t scale, bool is_down) {
     IndexRun *runs = JOB_RAW(job, IndexRun, loop.run_count);
     for (int64_t i = 0; runs && i < loop.run_count; i++)
-        runs[i] = (IndexRun){loop.runs[i].count, loop.runs[i].start / divisor,
-                             loop.runs[i].stride / divisor};
-    return runs ? (IndexLoop){runs, loop.run_count, loop.count, loop.extent / divisor}
-                : (IndexLoop){.count = 1};
+        runs[i] =
+            (IndexRun){loop.runs[i].count, loop.runs[i].start * scale, loop.runs[i].stride * scale};
+    Axis axis = {{runs, loop.run_count, loop.count, loop.extent * scale},
+                 is_down,
+                 !is_down && loop.extent > 0};
+    axis.kept = is_down ? offsets_of(job, axis.loop) : NULL;
+    if (!axis.kept)
+        return axis;
+    qsort(axis.kept, (size_t)loop.count, sizeof *axis.kept, compare_offsets);
+    for (int64_t i = 0; i < loop.count; i++)
+        if (!i || axis.kept[i] != axis.kept[axis.kept_count - 1])
+            axis.kept[axis.kept_count++] = axis.kept[i];
+    return axis;
 }
 
-static bool moves_down(const IndexLoop *loop, int64_t row) {
-    return loop->extent > 0 && common_divisor(loop, row) == row;
+static Axes axes_of(Job *job, const RowNest *cut) {
+    Axes all = {0};
+    IndexRun grain = {cut->grain, 0, 1};
+    for (const IndexLoop *loop = cut->nest.loops; loop < cut->nest.loops + cut->nest.count; loop++)
+        all.axes[all.count++] = axis_of(job, *loop, cut->grain, loop_moves_down(loop, cut->row));
+    if (cut->grain > 1)
+        all.axes[all.count++] =
+            axis_of(job, (IndexLoop){&grain, 1, cut->grain, cut->grain - 1}, 1, false);
+    return all;
 }
 
-/* In grains, with rows of `row` grains. An even loop that runs on from row to row is cut in two. */
-static IndexNest cut_at_rows(Job *job, const IndexNest *nest, int64_t grain, int64_t row) {
-    IndexNest cut = {nest->start / grain};
-    for (int k = 0; k < nest->count; k++) {
-        IndexLoop loop = is_contiguous(nest, k) ? even_loop(job, nest->loops[k].count / grain, 1)
-                                                : divided(job, nest->loops[k], grain);
-        int64_t stride = loop.run_count == 1 ? loop.runs->stride : 0;
-        int64_t turns = row / gcd_i64(row, llabs(stride));
-        if (stride && loop.count % turns == 0) {
-            append(&cut, even_loop(job, loop.count / turns, stride * turns));
-            loop = even_loop(job, turns, stride);
-        }
-        append(&cut, loop);
-    }
-    return cut;
-}
-
-/* Whether the loops that move within a row never leave it. */
-static bool keeps_to_rows(const IndexNest *nest, int64_t row) {
-    int64_t column = nest->start % row;
-    for (int k = 0; k < nest->count; k++)
-        column += moves_down(&nest->loops[k], row) ? 0 : nest->loops[k].extent;
-    return column < row;
-}
-
-/* Moves up to `most` turns of the innermost loops from `steps` to the taps. A step holds every row
- * that it reads, so it reads several only while there would be more than `enough_steps`. */
-static IndexNest take_taps(Job *job, IndexNest *steps, int64_t row, int64_t most,
-                           int64_t enough_steps) {
-    IndexLoop taken[NEST_MAX_LOOPS];
-    IndexNest taps = {0};
+/* The first buffer's nest, whose rows have `length` elements. False where loops down overlap, as
+ * those of a sliding window do. */
+static bool sift(Job *job, Axes *all, IndexNest *nest, int64_t *length) {
+    Axis *downs[NEST_MAX_LOOPS];
+    int64_t spacing = 1, inside = 0;
     int count = 0;
-    for (int64_t total = 1; steps->count && !job_failed(job);) {
-        IndexLoop loop = steps->loops[steps->count - 1];
-        int64_t turns = gcd_i64(most / total, loop.count);
-        bool is_even = loop.run_count == 1;
-        if (turns == 1 || (turns < loop.count && !is_even) ||
-            (total * turns > MOST_TABLED_TAPS && (count || !is_even)) ||
-            (moves_down(&loop, row) && nest_count(steps) <= enough_steps))
-            break;
-        steps->count--;
-        if (is_even)
-            append(steps, even_loop(job, loop.count / turns, loop.runs->stride * turns));
-        taken[count++] = is_even ? even_loop(job, turns, loop.runs->stride) : loop;
-        total *= turns;
+    for (Axis *axis = all->axes + all->count; axis-- > all->axes;) {
+        axis->spacing = axis->is_across ? spacing : 0;
+        spacing *= axis->is_across ? axis->loop.count : 1;
+        if (!axis->is_down)
+            continue;
+        int at = count++;
+        for (; at > 0 && downs[at - 1]->loop.extent > axis->loop.extent; at--)
+            downs[at] = downs[at - 1];
+        downs[at] = axis;
     }
-    while (count)
-        append(&taps, taken[--count]);
-    return taps;
-}
-
-static void describe_taps(Job *job, Reorder *reorder, IndexNest taps, int64_t column, int64_t row) {
-    taps.start = column;
-    reorder->taps = nest_count(&taps);
-    reorder->span_rows = nest_largest(&taps) / row + 1;
-    if (taps.count == 1 && taps.loops->run_count == 1) {
-        reorder->tap_stride = taps.loops->runs->stride;
-        taps = (IndexNest){column + taps.loops->runs->start};
+    *length = spacing;
+    for (int k = 0; k < count; k++) {
+        for (int64_t i = 1; i < downs[k]->kept_count; i++)
+            if (downs[k]->kept[i] - downs[k]->kept[i - 1] <= inside)
+                return false;
+        inside += downs[k]->kept[downs[k]->kept_count - 1];
+        downs[k]->spacing = spacing;
+        spacing *= downs[k]->kept_count;
     }
-    reorder->tap_entries = nest_count(&taps);
-    reorder->tap_offsets = nest_indices(job, &taps);
+    while (count--)
+        nest_push_offsets(job, nest, downs[count]->kept, downs[count]->kept_count);
+    for (const Axis *axis = all->axes; axis < all->axes + all->count; axis++)
+        if (axis->is_across)
+            nest_push_runs(job, nest, axis->loop.runs, axis->loop.run_count);
+    return !job_failed(job);
 }
 
-/* One turn of a loop, as rtl/qord_walk.sv gives it. `row` and `keep` are 0 in a loop across. */
-typedef struct {
-    int64_t offset, row, keep;
-    bool holds;
-} Turn;
-
-/* `inside` is how many rows further the loops within this one move. */
-static Turn *turns_of(Job *job, IndexLoop loop, int64_t row, int64_t inside) {
-    bool is_down = moves_down(&loop, row);
-    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {loop}});
-    Turn *turns = offsets ? JOB_RAW(job, Turn, loop.count) : NULL;
-    int64_t later = INT64_MAX;
-    for (int64_t i = loop.count - 1; turns && i >= 0; i--) {
-        int64_t own = is_down ? offsets[i] / row : 0;
-        turns[i] =
-            (Turn){is_down ? own : offsets[i], own, min_i64(own, later), later < own + inside};
-        later = turns[i].keep;
-    }
-    return turns;
-}
-
-static int64_t turns_in(Stretch stretch) {
-    return stretch.run.count * stretch.dwell;
-}
-
-static int64_t dwell_of(const Turn *turns, int64_t count) {
-    int64_t dwell = 1;
-    while (dwell < count && turns[dwell].offset == turns->offset)
-        dwell++;
-    return dwell;
-}
-
-/* The longest with that dwell from the first of these turns. Of each offset's turns, all but the
- * last hold anyway, and the loop's last turn never does. */
-static Stretch stretch_with(const Turn *turns, int64_t count, int64_t dwell) {
-    Stretch stretch = {{1, turns->offset},
-                       dwell,
-                       turns->keep,
-                       turns->keep == turns->offset,
-                       turns[dwell - 1].holds};
-    bool is_level = true;
-    for (int64_t i = dwell; i + dwell <= count && dwell_of(turns + i, dwell) == dwell; i += dwell) {
-        int64_t stride = turns[i].offset - turns[i - 1].offset;
-        bool follows = stretch.follows && turns[i].keep == turns[i].offset;
-        is_level = is_level && turns[i].keep == stretch.keep;
-        if ((i > dwell && stride != stretch.run.stride) || !(follows || is_level) ||
-            (turns[i + dwell - 1].holds != stretch.holds && i + dwell < count))
-            break;
-        stretch.run = (IndexRun){stretch.run.count + 1, turns->offset, stride};
-        stretch.follows = follows;
-    }
-    return stretch;
-}
-
-static Stretch stretch_of(const Turn *turns, int64_t count) {
-    Stretch plain = stretch_with(turns, count, 1);
-    Stretch slow = stretch_with(turns, count, dwell_of(turns, count));
-    return slow.run.count > 1 && turns_in(slow) > turns_in(plain) ? slow : plain;
-}
-
-static void describe_loop(Job *job, ReorderLoop *loop, const Turn *turns, int64_t count) {
-    for (int64_t i = 0; i < count; i += turns_in(stretch_of(turns + i, count - i)))
-        loop->stretch_count++;
-    Stretch *stretches = JOB_RAW(job, Stretch, loop->stretch_count);
-    loop->stretches = stretches;
-    for (int64_t i = 0; stretches && i < count; i += turns_in(*stretches++)) {
-        *stretches = stretch_of(turns + i, count - i);
-        loop->longest_stretch = max_i64(loop->longest_stretch, stretches->run.count);
-        loop->longest_dwell = max_i64(loop->longest_dwell, stretches->dwell);
-    }
-}
-
-/* Repeats the `done` steps of the loops inside for each turn of one more, last turn first. */
-static void spread_steps(Job *job, const Turn *turns, int64_t count, int64_t done, int32_t *rows,
-                         int32_t *oldest) {
-    for (int64_t turn = count - 1; turn >= 0 && job_alive_after(job, done); turn--) {
-        for (int64_t i = 0; i < done; i++) {
-            rows[turn * done + i] = (int32_t)(turns[turn].row + rows[i]);
-            oldest[turn * done + i] =
-                (int32_t)(turns[turn].keep + (turns[turn].holds ? 0 : oldest[i]));
+/* Adds the loops from `first` up to `end`, over the first buffer's result. */
+static void push_sifted(Job *job, IndexNest *nest, const Axis *first, const Axis *end) {
+    for (const Axis *axis = first; axis < end; axis++) {
+        int64_t *offsets = axis->is_down ? offsets_of(job, axis->loop) : NULL;
+        for (int64_t i = 0; offsets && i < axis->loop.count; i++) {
+            const int64_t *kept = bsearch(&offsets[i], axis->kept, (size_t)axis->kept_count,
+                                          sizeof *kept, compare_offsets);
+            offsets[i] = (kept - axis->kept) * axis->spacing;
         }
+        if (offsets)
+            nest_push_offsets(job, nest, offsets, axis->loop.count);
+        else
+            nest_push(job, nest, axis->loop.count, axis->spacing);
     }
 }
 
-static void describe_steps(Job *job, Reorder *reorder, IndexNest steps, int64_t row) {
-    static const IndexRun once = {1};
-    int64_t count = nest_count(&steps), done = 1, inside = 0;
-    int32_t *rows = JOB_NEW(job, int32_t, count), *oldest = JOB_NEW(job, int32_t, count);
-    if (!steps.count)
-        steps.loops[steps.count++] = (IndexLoop){&once, 1, 1};
-    reorder->loop_count = steps.count;
-    for (int k = steps.count - 1; k >= 0; k--) {
-        IndexLoop loop = steps.loops[k];
-        const Turn *turns = turns_of(job, loop, row, inside);
-        if (!turns)
-            return;
-        bool is_down = moves_down(&loop, row);
-        reorder->loops[k] =
-            (ReorderLoop){!is_down && loop.extent > 0, is_down ? loop.extent / row : loop.extent};
-        describe_loop(job, &reorder->loops[k], turns, loop.count);
-        spread_steps(job, turns, loop.count, done, rows, oldest);
-        done *= loop.count;
-        inside += is_down ? loop.extent / row : 0;
-    }
-    reorder->step_rows = rows;
-    reorder->oldest_rows = oldest;
-    reorder->kept_rows = inside + reorder->span_rows;
-    /* The last step waits for every row. */
-    reorder->least_rows = reorder->kept_rows - oldest[count - 1];
-    for (int64_t i = 0; i < count; i++)
-        reorder->least_rows =
-            max_i64(reorder->least_rows, rows[i] + reorder->span_rows - oldest[i]);
-}
-
-static bool has_stride(const IndexLoop *loop, int64_t stride) {
-    return loop->run_count == 1 && loop->runs->stride == stride;
-}
-
-/* Notes it if these loops, of runs, transpose or flip one block after another. */
-static void describe_blocks(Reorder *reorder, const IndexLoop *loops, int count, int64_t length) {
-    const IndexLoop *down = &loops[count - 1];
-    int64_t run = reorder->run, block = down->count * run, columns = 0;
-    int outer = count - 1;
-    if (!has_stride(down, -run)) {
-        if (!outer-- || !has_stride(&loops[outer], run))
-            return;
-        columns = loops[outer].count;
-        block *= columns;
-    }
-    /* A block within a row takes less than any ring, which the planner does not allow for. */
-    if ((columns && !has_stride(down, columns * run)) || outer > 1 ||
-        (outer && !has_stride(loops, block)) || block < reorder->least_rows * length)
-        return;
-    reorder->block = block;
-    reorder->columns = columns;
-}
-
-/* Whether its offsets are the first multiples of `unit`, each once and in any order. */
-static bool is_digit(Job *job, const IndexLoop *loop, int64_t unit) {
-    if (loop->extent != (loop->count - 1) * unit || common_divisor(loop, unit) != unit)
+/* Reads the innermost loops across as whole runs, and leaves the loops within them to a last
+ * buffer. False where there are none within. */
+static bool add_interleaving(Job *job, Buffers *buffers, const Axes *all, int64_t length) {
+    const Axis *end = all->axes + all->count, *within = end, *across;
+    int64_t runs = 1, run = 1;
+    for (; within > all->axes && !within[-1].is_across; within--)
+        runs *= within[-1].loop.count;
+    for (across = within; across > all->axes && across[-1].is_across; across--)
+        run *= across[-1].loop.count;
+    if (runs == 1 || run == 1)
         return false;
-    if (loop->run_count == 1)
-        return true;
-    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {*loop}});
-    bool *is_taken = offsets ? JOB_NEW(job, bool, loop->count) : NULL;
-    for (int64_t i = 0; is_taken && i < loop->count; i++) {
-        if (is_taken[offsets[i] / unit])
-            return false;
-        is_taken[offsets[i] / unit] = true;
-    }
-    return is_taken;
-}
-
-/* It is if its loops, taken in some order, are the digits of an index. */
-static bool is_permutation(Job *job, const IndexNest *nest) {
-    int64_t unit = 1;
-    for (int digits = 0; digits < nest->count; digits++) {
-        int k = 0;
-        while (k < nest->count && !is_digit(job, &nest->loops[k], unit))
-            k++;
-        if (k == nest->count)
-            return false;
-        unit *= nest->loops[k].count;
-    }
+    IndexNest whole = {0}, woven = {0};
+    push_sifted(job, &whole, all->axes, across);
+    push_sifted(job, &whole, within, end);
+    push_sifted(job, &whole, across, within);
+    add_buffer(job, buffers, &whole, runs * run);
+    nest_push(job, &woven, nest_count(&whole) / (runs * run), runs * run);
+    nest_push(job, &woven, run, 1);
+    nest_push(job, &woven, runs, run);
+    add_buffer(job, buffers, &woven, length);
     return true;
 }
 
-/* Notes it if the nest reads each element once, of whole rows of that length. */
-static void describe_reuse(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
-    bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
-    int count = nest->count - has_run;
-    int64_t all = nest_count(nest), step = reorder->taps * reorder->grain, held = 1;
-    reorder->least_held_rows = reorder->least_rows;
-    if (count < 1 || nest->start % length || all % length || !is_permutation(job, nest))
-        return;
-    reorder->run = has_run ? nest->loops[count].count : 1;
-    reorder->spent_rows = (Polyline){job};
-    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++) {
-        polyline_push(&reorder->spent_rows, 1, i * step / length, 0);
-        held =
-            max_i64(held, reorder->step_rows[i] + reorder->span_rows - ceil_div(i * step, length));
-    }
-    reorder->least_held_rows = min_i64(held, reorder->least_rows);
-    describe_blocks(reorder, nest->loops, count, length);
+static Buffers cheapest_buffers(Job *job, Stream x, const IndexNest *nest, int64_t length) {
+    Buffers best = {.result = x}, sifted = best;
+    add_buffer(job, &best, nest, length);
+    if (job_failed(job) || best.price < 2 * BITS_FOR_A_BUFFER)
+        return best;
+    RowNest cut = nest_by_rows(job, nest, x.length, length);
+    Axes all = axes_of(job, &cut);
+    IndexNest first = {cut.nest.start * cut.grain}, rest = {0};
+    int64_t row_length;
+    if (job_failed(job) || !sift(job, &all, &first, &row_length))
+        return best;
+    add_buffer(job, &sifted, &first, row_length);
+    Buffers interleaved = sifted;
+    if (add_interleaving(job, &interleaved, &all, length) && interleaved.price < best.price)
+        best = interleaved;
+    if (!sifted.count)
+        return best;
+    push_sifted(job, &rest, all.axes, all.axes + all.count);
+    add_buffer(job, &sifted, &rest, length);
+    return sifted.price < best.price ? sifted : best;
 }
 
 Value reordered(Design *design, const Node *node, Value x, const IndexNest *nest, int64_t length) {
-    Job *job = design->job;
     x = design_streamed(design, x);
-    Reorder *reorder = job_failed(job) ? NULL : JOB_NEW(job, Reorder, 1);
-    if (!reorder)
-        return NO_VALUE;
-    if (nest_is_plain(nest, x.stream.rows * x.stream.length))
-        return regrouped(design, node, x, length);
-    int64_t grain = reorder->grain = grain_of(nest, gcd_i64(x.stream.length, length));
-    int64_t row = x.stream.length / grain;
-    int64_t enough_steps = max_i64(x.stream.rows, nest_count(nest) / length);
-    IndexNest steps = cut_at_rows(job, nest, grain, row);
-    if (!keeps_to_rows(&steps, row)) {
-        x = regrouped(design, node, x, grain);
-        row = 1;
+    Buffers buffers = cheapest_buffers(design->job, x.stream, nest, length);
+    for (const ReorderWalk *walk = buffers.walks; walk < buffers.walks + buffers.count; walk++) {
+        x = regrouped(design, node, x, walk->row_length);
+        if (job_failed(design->job))
+            return NO_VALUE;
+        x = read_in_order(design, node, x, walk->reorder, walk->steps);
     }
-    IndexNest taps = take_taps(job, &steps, row, length / grain, enough_steps);
-    reorder->first_row = steps.start / row;
-    describe_taps(job, reorder, taps, steps.start % row, row);
-    describe_steps(job, reorder, steps, row);
-    if (!job_failed(job))
-        describe_reuse(job, reorder, nest, x.stream.length);
-    return regrouped(design, node, read_in_order(design, node, x, reorder, nest_count(&steps)),
-                     length);
+    return regrouped(design, node, x, length);
 }

@@ -87,13 +87,6 @@ Layout layout_of_split(const Layout *split, const Shape *shape) {
     return layout_restride(split, strides);
 }
 
-bool layout_ends_with(const Layout *split, int axis) {
-    for (int i = 1; i < split->count; i++)
-        if (split->digits[i - 1].axis == axis && split->digits[i].axis != axis)
-            return false;
-    return true;
-}
-
 void broadcast_strides(const Shape *part, const Shape *whole, int64_t *strides) {
     for (int i = 0; i < whole->rank; i++) {
         int own = i - (whole->rank - part->rank);

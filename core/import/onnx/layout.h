@@ -43,8 +43,6 @@ bool layout_split(const Layout *layout, const Shape *shape, Layout *split);
 Layout layout_restride(const Layout *split, const int64_t *strides);
 /* The other way from layout_split. */
 Layout layout_of_split(const Layout *split, const Shape *shape);
-/* Of a split layout: whether no other axis runs inside this one. */
-bool layout_ends_with(const Layout *split, int axis);
 /* The strides that read `part` for each element of `whole`, which it broadcasts to. */
 void broadcast_strides(const Shape *part, const Shape *whole, int64_t *strides);
 /* The values that the loops visit; only many stay singles. With none, the job has failed. */

@@ -7,11 +7,11 @@
 
 Layer *layer_reordered(Import *import, const char *id, const Layer *from, const IndexNest *nest,
                        Shape shape) {
-    if (reorder_run_count(nest) > ATTRIBUTE_MAX_ITEMS)
+    if (nest_run_count(nest) > ATTRIBUTE_MAX_ITEMS)
         return onnx_refuse(import,
                            "the indices that it reads make %" PRId64
                            " evenly spaced runs, and the limit is %d",
-                           reorder_run_count(nest), ATTRIBUTE_MAX_ITEMS);
+                           nest_run_count(nest), ATTRIBUTE_MAX_ITEMS);
     Layer *layer = layer_connect(import, layer_add_as(import, id, &op_reorder, shape), from);
     reorder_set_nest(&import->builder, layer, nest);
     return job_failed(import->job) ? NULL : layer;

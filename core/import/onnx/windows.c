@@ -136,10 +136,10 @@ static Tensor *slide(Import *import, const Slider *slider, const Op *op, int64_t
     return slide_over(import, slider, op, channels, &walk);
 }
 
-/* The order in which x has a pixel's channels, if they are innermost. Weights can take that up. */
+/* The order in which a pixel's channels arrive. Weights can take that up. */
 static Layout channels_as_they_arrive(const Tensor *x) {
     Layout split, walk = {0};
-    if (!x->layer || !layout_split(&x->layout, &x->shape, &split) || !layout_ends_with(&split, 1))
+    if (!x->layer || !layout_split(&x->layout, &x->shape, &split))
         return plain_channels(x);
     for (const Digit *digit = split.digits; digit < split.digits + split.count; digit++)
         if (digit->axis == 1)

@@ -1,0 +1,322 @@
+#include "hardware/units/reorder_walk.h"
+
+#include <stdlib.h>
+
+/* Taps that are not evenly spaced come from a table. */
+enum { MOST_TABLED_TAPS = 1024 };
+
+/* Unlike nest_push_runs, these keep loops apart that could be merged. */
+static void append(IndexNest *nest, IndexLoop loop) {
+    if (loop.count > 1)
+        nest->loops[nest->count++] = loop;
+}
+
+static IndexLoop even_loop(Job *job, int64_t count, int64_t stride) {
+    IndexNest alone = {0};
+    nest_push(job, &alone, count, stride);
+    return alone.count ? alone.loops[0] : (IndexLoop){.count = 1};
+}
+
+/* The largest divisor of `whole` that divides every offset. */
+static int64_t common_divisor(const IndexLoop *loop, int64_t whole) {
+    for (const IndexRun *run = loop->runs; run < loop->runs + loop->run_count; run++)
+        whole = gcd_i64(gcd_i64(whole, run->start), llabs(run->stride));
+    return whole;
+}
+
+static bool is_contiguous(const IndexNest *nest, int k) {
+    const IndexLoop *loop = &nest->loops[k];
+    return k == nest->count - 1 && loop->run_count == 1 && loop->runs->stride == 1;
+}
+
+static int64_t grain_of(const IndexNest *nest, int64_t grain) {
+    if (!nest->count || !is_contiguous(nest, nest->count - 1))
+        return 1;
+    for (int k = 0; k < nest->count - 1; k++)
+        grain = common_divisor(&nest->loops[k], grain);
+    return gcd_i64(gcd_i64(grain, nest->start), nest->loops[nest->count - 1].count);
+}
+
+static IndexLoop divided(Job *job, IndexLoop loop, int64_t divisor) {
+    IndexRun *runs = JOB_RAW(job, IndexRun, loop.run_count);
+    for (int64_t i = 0; runs && i < loop.run_count; i++)
+        runs[i] = (IndexRun){loop.runs[i].count, loop.runs[i].start / divisor,
+                             loop.runs[i].stride / divisor};
+    return runs ? (IndexLoop){runs, loop.run_count, loop.count, loop.extent / divisor}
+                : (IndexLoop){.count = 1};
+}
+
+bool loop_moves_down(const IndexLoop *loop, int64_t row) {
+    return loop->extent > 0 && common_divisor(loop, row) == row;
+}
+
+/* In grains, with rows of `row` grains. An even loop that runs on from row to row is cut in two. */
+static IndexNest cut_at_rows(Job *job, const IndexNest *nest, int64_t grain, int64_t row) {
+    IndexNest cut = {nest->start / grain};
+    for (int k = 0; k < nest->count; k++) {
+        IndexLoop loop = is_contiguous(nest, k) ? even_loop(job, nest->loops[k].count / grain, 1)
+                                                : divided(job, nest->loops[k], grain);
+        int64_t stride = loop.run_count == 1 ? loop.runs->stride : 0;
+        int64_t turns = row / gcd_i64(row, llabs(stride));
+        if (stride && loop.count % turns == 0) {
+            append(&cut, even_loop(job, loop.count / turns, stride * turns));
+            loop = even_loop(job, turns, stride);
+        }
+        append(&cut, loop);
+    }
+    return cut;
+}
+
+/* Whether the loops that move within a row never leave it. */
+static bool keeps_to_rows(const IndexNest *nest, int64_t row) {
+    int64_t column = nest->start % row;
+    for (int k = 0; k < nest->count; k++)
+        column += loop_moves_down(&nest->loops[k], row) ? 0 : nest->loops[k].extent;
+    return column < row;
+}
+
+RowNest nest_by_rows(Job *job, const IndexNest *nest, int64_t row_length, int64_t length) {
+    int64_t grain = grain_of(nest, gcd_i64(row_length, length)), row = row_length / grain;
+    IndexNest cut = cut_at_rows(job, nest, grain, row);
+    return (RowNest){cut, grain, keeps_to_rows(&cut, row) ? row : 1};
+}
+
+/* Moves up to `most` turns of the innermost loops from `steps` to the taps. A step holds every row
+ * that it reads, so it reads several only while there would be more than `enough_steps`. */
+static IndexNest take_taps(Job *job, IndexNest *steps, int64_t row, int64_t most,
+                           int64_t enough_steps) {
+    IndexLoop taken[NEST_MAX_LOOPS];
+    IndexNest taps = {0};
+    int count = 0;
+    for (int64_t total = 1; steps->count && !job_failed(job);) {
+        IndexLoop loop = steps->loops[steps->count - 1];
+        int64_t turns = gcd_i64(most / total, loop.count);
+        bool is_even = loop.run_count == 1;
+        if (turns == 1 || (turns < loop.count && !is_even) ||
+            (total * turns > MOST_TABLED_TAPS && (count || !is_even)) ||
+            (loop_moves_down(&loop, row) && nest_count(steps) <= enough_steps))
+            break;
+        steps->count--;
+        if (is_even)
+            append(steps, even_loop(job, loop.count / turns, loop.runs->stride * turns));
+        taken[count++] = is_even ? even_loop(job, turns, loop.runs->stride) : loop;
+        total *= turns;
+    }
+    while (count)
+        append(&taps, taken[--count]);
+    return taps;
+}
+
+static void describe_taps(Job *job, Reorder *reorder, IndexNest taps, int64_t column, int64_t row) {
+    taps.start = column;
+    reorder->taps = nest_count(&taps);
+    reorder->span_rows = nest_largest(&taps) / row + 1;
+    if (taps.count == 1 && taps.loops->run_count == 1) {
+        reorder->tap_stride = taps.loops->runs->stride;
+        taps = (IndexNest){column + taps.loops->runs->start};
+    }
+    reorder->tap_entries = nest_count(&taps);
+    reorder->tap_offsets = nest_indices(job, &taps);
+}
+
+/* One turn of a loop, as rtl/qord_walk.sv gives it. `row` and `keep` are 0 in a loop across. */
+typedef struct {
+    int64_t offset, row, keep;
+    bool holds;
+} Turn;
+
+/* `inside` is how many rows further the loops within this one move. */
+static Turn *turns_of(Job *job, IndexLoop loop, int64_t row, int64_t inside) {
+    bool is_down = loop_moves_down(&loop, row);
+    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {loop}});
+    Turn *turns = offsets ? JOB_RAW(job, Turn, loop.count) : NULL;
+    int64_t later = INT64_MAX;
+    for (int64_t i = loop.count - 1; turns && i >= 0; i--) {
+        int64_t own = is_down ? offsets[i] / row : 0;
+        turns[i] =
+            (Turn){is_down ? own : offsets[i], own, min_i64(own, later), later < own + inside};
+        later = turns[i].keep;
+    }
+    return turns;
+}
+
+static int64_t turns_in(Stretch stretch) {
+    return stretch.run.count * stretch.dwell;
+}
+
+static int64_t dwell_of(const Turn *turns, int64_t count) {
+    int64_t dwell = 1;
+    while (dwell < count && turns[dwell].offset == turns->offset)
+        dwell++;
+    return dwell;
+}
+
+/* The longest with that dwell from the first of these turns. Of each offset's turns, all but the
+ * last hold anyway, and the loop's last turn never does. */
+static Stretch stretch_with(const Turn *turns, int64_t count, int64_t dwell) {
+    Stretch stretch = {{1, turns->offset},
+                       dwell,
+                       turns->keep,
+                       turns->keep == turns->offset,
+                       turns[dwell - 1].holds};
+    bool is_level = true;
+    for (int64_t i = dwell; i + dwell <= count && dwell_of(turns + i, dwell) == dwell; i += dwell) {
+        int64_t stride = turns[i].offset - turns[i - 1].offset;
+        bool follows = stretch.follows && turns[i].keep == turns[i].offset;
+        is_level = is_level && turns[i].keep == stretch.keep;
+        if ((i > dwell && stride != stretch.run.stride) || !(follows || is_level) ||
+            (turns[i + dwell - 1].holds != stretch.holds && i + dwell < count))
+            break;
+        stretch.run = (IndexRun){stretch.run.count + 1, turns->offset, stride};
+        stretch.follows = follows;
+    }
+    return stretch;
+}
+
+static Stretch stretch_of(const Turn *turns, int64_t count) {
+    Stretch plain = stretch_with(turns, count, 1);
+    Stretch slow = stretch_with(turns, count, dwell_of(turns, count));
+    return slow.run.count > 1 && turns_in(slow) > turns_in(plain) ? slow : plain;
+}
+
+static void describe_loop(Job *job, ReorderLoop *loop, const Turn *turns, int64_t count) {
+    for (int64_t i = 0; i < count; i += turns_in(stretch_of(turns + i, count - i)))
+        loop->stretch_count++;
+    Stretch *stretches = JOB_RAW(job, Stretch, loop->stretch_count);
+    loop->stretches = stretches;
+    for (int64_t i = 0; stretches && i < count; i += turns_in(*stretches++)) {
+        *stretches = stretch_of(turns + i, count - i);
+        loop->longest_stretch = max_i64(loop->longest_stretch, stretches->run.count);
+        loop->longest_dwell = max_i64(loop->longest_dwell, stretches->dwell);
+    }
+}
+
+/* Repeats the `done` steps of the loops inside for each turn of one more, last turn first. */
+static void spread_steps(Job *job, const Turn *turns, int64_t count, int64_t done, int32_t *rows,
+                         int32_t *oldest) {
+    for (int64_t turn = count - 1; turn >= 0 && job_alive_after(job, done); turn--) {
+        for (int64_t i = 0; i < done; i++) {
+            rows[turn * done + i] = (int32_t)(turns[turn].row + rows[i]);
+            oldest[turn * done + i] =
+                (int32_t)(turns[turn].keep + (turns[turn].holds ? 0 : oldest[i]));
+        }
+    }
+}
+
+static void describe_steps(Job *job, Reorder *reorder, IndexNest steps, int64_t row) {
+    static const IndexRun once = {1};
+    int64_t count = nest_count(&steps), done = 1, inside = 0;
+    int32_t *rows = JOB_NEW(job, int32_t, count), *oldest = JOB_NEW(job, int32_t, count);
+    if (!steps.count)
+        steps.loops[steps.count++] = (IndexLoop){&once, 1, 1};
+    reorder->loop_count = steps.count;
+    for (int k = steps.count - 1; k >= 0; k--) {
+        IndexLoop loop = steps.loops[k];
+        const Turn *turns = turns_of(job, loop, row, inside);
+        if (!turns)
+            return;
+        bool is_down = loop_moves_down(&loop, row);
+        reorder->loops[k] =
+            (ReorderLoop){!is_down && loop.extent > 0, is_down ? loop.extent / row : loop.extent};
+        describe_loop(job, &reorder->loops[k], turns, loop.count);
+        spread_steps(job, turns, loop.count, done, rows, oldest);
+        done *= loop.count;
+        inside += is_down ? loop.extent / row : 0;
+    }
+    reorder->step_rows = rows;
+    reorder->oldest_rows = oldest;
+    reorder->kept_rows = inside + reorder->span_rows;
+    /* The last step waits for every row. */
+    reorder->least_rows = reorder->kept_rows - oldest[count - 1];
+    for (int64_t i = 0; i < count; i++)
+        reorder->least_rows =
+            max_i64(reorder->least_rows, rows[i] + reorder->span_rows - oldest[i]);
+}
+
+static bool has_stride(const IndexLoop *loop, int64_t stride) {
+    return loop->run_count == 1 && loop->runs->stride == stride;
+}
+
+/* Notes it if these loops, of runs, transpose or flip one block after another. */
+static void describe_blocks(Reorder *reorder, const IndexLoop *loops, int count, int64_t length) {
+    const IndexLoop *down = &loops[count - 1];
+    int64_t run = reorder->run, block = down->count * run, columns = 0;
+    int outer = count - 1;
+    if (!has_stride(down, -run)) {
+        if (!outer-- || !has_stride(&loops[outer], run))
+            return;
+        columns = loops[outer].count;
+        block *= columns;
+    }
+    /* A block within a row takes less than any ring, which the planner does not allow for. */
+    if ((columns && !has_stride(down, columns * run)) || outer > 1 ||
+        (outer && !has_stride(loops, block)) || block < reorder->least_rows * length)
+        return;
+    reorder->block = block;
+    reorder->columns = columns;
+}
+
+/* Whether its offsets are the first multiples of `unit`, each once and in any order. */
+static bool is_digit(Job *job, const IndexLoop *loop, int64_t unit) {
+    if (loop->extent != (loop->count - 1) * unit || common_divisor(loop, unit) != unit)
+        return false;
+    if (loop->run_count == 1)
+        return true;
+    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {*loop}});
+    bool *is_taken = offsets ? JOB_NEW(job, bool, loop->count) : NULL;
+    for (int64_t i = 0; is_taken && i < loop->count; i++) {
+        if (is_taken[offsets[i] / unit])
+            return false;
+        is_taken[offsets[i] / unit] = true;
+    }
+    return is_taken;
+}
+
+/* It is if its loops, taken in some order, are the digits of an index. */
+static bool is_permutation(Job *job, const IndexNest *nest) {
+    int64_t unit = 1;
+    for (int digits = 0; digits < nest->count; digits++) {
+        int k = 0;
+        while (k < nest->count && !is_digit(job, &nest->loops[k], unit))
+            k++;
+        if (k == nest->count)
+            return false;
+        unit *= nest->loops[k].count;
+    }
+    return true;
+}
+
+/* Notes it if the nest reads each element once, of whole rows of that length. */
+static void describe_reuse(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
+    bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
+    int count = nest->count - has_run;
+    int64_t all = nest_count(nest), step = reorder->taps * reorder->grain, held = 1;
+    reorder->least_held_rows = reorder->least_rows;
+    if (count < 1 || nest->start % length || all % length || !is_permutation(job, nest))
+        return;
+    reorder->run = has_run ? nest->loops[count].count : 1;
+    reorder->spent_rows = (Polyline){job};
+    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++) {
+        polyline_push(&reorder->spent_rows, 1, i * step / length, 0);
+        held =
+            max_i64(held, reorder->step_rows[i] + reorder->span_rows - ceil_div(i * step, length));
+    }
+    reorder->least_held_rows = min_i64(held, reorder->least_rows);
+    describe_blocks(reorder, nest->loops, count, length);
+}
+
+ReorderWalk reorder_walk(Job *job, Stream x, const IndexNest *nest, int64_t length) {
+    Reorder *reorder = job_failed(job) ? NULL : JOB_NEW(job, Reorder, 1);
+    if (!reorder)
+        return (ReorderWalk){0};
+    RowNest cut = nest_by_rows(job, nest, x.length, length);
+    int64_t enough_steps = max_i64(x.rows, nest_count(nest) / length);
+    IndexNest taps = take_taps(job, &cut.nest, cut.row, length / cut.grain, enough_steps);
+    reorder->grain = cut.grain;
+    reorder->first_row = cut.nest.start / cut.row;
+    describe_taps(job, reorder, taps, cut.nest.start % cut.row, cut.row);
+    describe_steps(job, reorder, cut.nest, cut.row);
+    if (!job_failed(job))
+        describe_reuse(job, reorder, nest, cut.row * cut.grain);
+    return (ReorderWalk){reorder, cut.row * cut.grain, nest_count(&cut.nest)};
+}
