@@ -2,6 +2,7 @@
 
 #include "hardware/link_timing.h"
 #include "hardware/reorder_addressing.h"
+#include "hardware/reorder_banks.h"
 #include "hardware/window.h"
 
 /* Whether a row's last beat completes both a full wide beat and the short one after it. */
@@ -34,7 +35,11 @@ static bool must_queue(const Link *link, const Operand *operand) {
 }
 
 MemoryShape link_bank_shape(const Link *link, const Operand *operand) {
-    return (MemoryShape){link->depth, link->fifo_lanes * operand->value.stream.type.bits};
+    int bits = operand->value.stream.type.bits;
+    return link->skewed_banks
+               ? (MemoryShape){max_i64(link->depth / banks_share(link), FIFO_LEAST_DEPTH),
+                               link->read_lanes * bits}
+               : (MemoryShape){link->depth, link->fifo_lanes * bits};
 }
 
 void link_reserve(Link *link, int64_t words) {
@@ -101,7 +106,7 @@ static Link link_to_taps(const Operand *operand, int64_t from_lanes, Lanes reade
     if (operand->window)
         link_reserve(&link, max_i64(least_ring_rows(operand) * link.row_words, FIFO_LEAST_DEPTH));
     else
-        link.depth = addressing_least_held(&link, operand->reorder);
+        addressing_prepare(&link, operand);
     link.lead_cycles =
         link.converter_cycles + FIFO_CYCLES + unit_step_cycles(operand->reader, reader_lanes) - 1;
     return link;
@@ -316,13 +321,16 @@ static void tally_columns(Tally *tally, const Link *link, const Operand *operand
 void tally_fifo_memory(Tally *tally, const Link *link, const Operand *operand, Storage storage) {
     Tally bank = {tally->family};
     MemoryShape shape = link_bank_shape(link, operand);
+    const Stream *stream = &operand->value.stream;
     if (storage == STORAGE_DISTRIBUTED)
-        shape.bits -= link->fifo_lanes * operand->value.stream.zero_bits;
+        shape.bits -= div_i64(shape.bits, stream->type.bits) * stream->zero_bits;
     tally_ram(&bank, shape, storage);
     if (link->is_queue)
         bank.ff = 0;
     tally_add(tally, &bank,
-              link_has_taps(operand) && !link->is_wired ? link->tap_lanes : link->banks);
+              link->skewed_banks                          ? link->skewed_banks
+              : link_has_taps(operand) && !link->is_wired ? link->tap_lanes
+                                                          : link->banks);
 }
 
 double link_least_bits(const Operand *operand, Lanes reader_lanes) {

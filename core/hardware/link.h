@@ -38,6 +38,7 @@ typedef struct {
      * the elements of each. The last is also what a FIFO that reads columns takes of each bank. */
     int64_t tap_lanes, read_lanes;
     bool is_wired; /* a reorder buffer's word is a whole row, whose taps are picked by wires */
+    int64_t skewed_banks; /* in place of a copy of the ring for each tap; or 0 */
     /* What a reorder buffer's schedule needs: the words from the oldest that is kept to the newest,
      * and the unread ones among them. Each is 0 until it has been worked out. */
     int64_t ring_words, held_words;

@@ -1,6 +1,6 @@
 #include "hardware/link_timing.h"
 
-#include "hardware/reorder.h"
+#include "hardware/reorder_banks.h"
 #include "hardware/window.h"
 
 static Path converter_path(const Link *link, const Operand *operand) {
@@ -60,7 +60,11 @@ static Path input_path(const Link *link, const Operand *operand, Path departure)
     if (link->converter == CONVERTER_GATHER || !link->depth)
         return departure;
     Path setup = link->storage == STORAGE_DISTRIBUTED ? NO_PATH : path_cell(clock, DELAY_RAM_SETUP);
-    return path_then(path_then(departure, path_net(clock, link->tap_lanes)), setup);
+    if (link->skewed_banks)
+        departure = path_then(departure, path_select(clock, link_ways(link)));
+    return path_then(path_then(departure, path_net(clock, link->skewed_banks ? banks_share(link)
+                                                                             : link->tap_lanes)),
+                     setup);
 }
 
 static Path pointers_path(const Link *link, const Operand *operand) {

@@ -2,6 +2,7 @@
 
 #include "hardware/parameters.h"
 #include "hardware/reorder_addressing.h"
+#include "hardware/reorder_banks.h"
 
 enum { ENTRY_BITS = 32 };
 
@@ -120,6 +121,10 @@ static void tally_taps(Tally *tally, const Link *link, const Operand *operand) {
         lane.logic[LOGIC_LINES] += place_bits * (steps > 1);
         tally_add(tally, &lane, link->tap_lanes);
     }
+    if (link->skewed_banks) {
+        tally_banks(tally, link, operand);
+        return;
+    }
     tally->ff += (double)link->tap_lanes * reorder_way_bits(link);
     tally_select(tally, link_ways(link), bits);
 }
@@ -141,7 +146,8 @@ void tally_reorder(Tally *tally, const Link *link, const Operand *operand) {
 }
 
 Path reorder_output_path(const Clock *clock, const Link *link, const Operand *operand) {
-    return path_select(clock, link->is_wired ? tap_steps(link, operand->reorder) : link_ways(link));
+    return path_select(clock, link->is_wired ? tap_steps(link, operand->reorder)
+                                             : max_i64(link_ways(link), link->skewed_banks));
 }
 
 Path reorder_path(const Link *link, const Operand *operand) {
@@ -236,6 +242,7 @@ void reorder_parameters(Parameters *parameters, const Link *link, const Operand 
     parameter_number(parameters, "READ_LANES", link->read_lanes);
     parameter_number(parameters, "TAP_LANES", link->tap_lanes);
     parameter_flag(parameters, "WIRED", link->is_wired);
+    parameter_number(parameters, "BANKS", link->skewed_banks);
     parameter_number(parameters, "DEPTH", link->depth);
     parameter_number(parameters, "STORAGE", link->storage);
     parameter_number(parameters, "FRAME_WORDS", operand->value.stream.rows * link->row_words);

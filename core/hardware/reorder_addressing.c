@@ -1,6 +1,7 @@
 #include "hardware/reorder_addressing.h"
 
 #include "hardware/parameters.h"
+#include "hardware/reorder_banks.h"
 
 /* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
 enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
@@ -22,9 +23,11 @@ int64_t addressing_least_held(const Link *link, const Reorder *reorder) {
 }
 
 /* Addresses wrap by themselves at a power of two. */
-static int64_t ring_depth(int64_t words) {
+static int64_t ring_depth(const Link *link, const Operand *operand) {
+    int64_t words =
+        link->skewed_banks ? banks_depth(link, operand, link->ring_words) : link->ring_words;
     int64_t power = (int64_t)1 << ceil_log2(words);
-    return power - words < LEAST_SAVED_WORDS ? power : words;
+    return power - words < LEAST_SAVED_WORDS * max_i64(banks_share(link), 1) ? power : words;
 }
 
 static int64_t run_words(const Link *link, const Reorder *reorder) {
@@ -109,6 +112,8 @@ Path addressing_path(const Link *link, const Operand *operand, Storage storage) 
         reading = path_then(path_then(reading, path_luts(clock, 1)), adding);
     if (addressing_wraps(link))
         reading = path_then(reading, adding);
+    if (link->skewed_banks)
+        return path_then(reading, path_select(clock, link->skewed_banks));
     if (link->addressing != ADDRESSING_PAGED)
         return reading;
     Path writing = path_then(path_then(memory, path_luts(clock, 1)),
@@ -132,7 +137,7 @@ static int64_t price_of(const Link *link, const Operand *operand) {
     for (Storage storage = STORAGE_DISTRIBUTED; storage <= last; storage++) {
         Tally tally = {target->family};
         tally_fifo_memory(&tally, link, operand, storage);
-        tally_addressing(&tally, link, operand->reorder);
+        tally_reorder(&tally, link, operand);
         least = min_i64(least, tally_resources(&tally).of[RESOURCE_LUT] +
                                    tally.bram * LUTS_PER_HALF_BLOCK);
     }
@@ -158,10 +163,18 @@ static bool is_worth_paging(const Link *paged, const Link *other, const Operand 
     return price_of(paged, operand) < price_of(other, operand);
 }
 
+void addressing_prepare(Link *link, const Operand *operand) {
+    link->depth = addressing_least_held(link, operand->reorder);
+    Link banked = *link;
+    banked.skewed_banks = banks_needed(link, operand);
+    if (banked.skewed_banks && price_of(&banked, operand) < price_of(link, operand))
+        *link = banked;
+}
+
 void addressing_choose(Link *link, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
     link->addressing = ADDRESSING_RING;
-    link->depth = ring_depth(link->ring_words);
+    link->depth = ring_depth(link, operand);
     if (!addressing_may_reuse_words(link, reorder))
         return;
     Link other = *link;

@@ -9,6 +9,8 @@ bool addressing_may_reuse_words(const Link *link, const Reorder *reorder);
 /* Lower bounds in words: for a ring, and for one that reuses words if it may. */
 int64_t addressing_least_ring(const Link *link, const Reorder *reorder);
 int64_t addressing_least_held(const Link *link, const Reorder *reorder);
+/* Gives the link the least depth, and skewed banks where they cost less than copies. */
+void addressing_prepare(Link *link, const Operand *operand);
 /* Sets the link's addressing and depth, from what its schedule needs. */
 void addressing_choose(Link *link, const Operand *operand);
 

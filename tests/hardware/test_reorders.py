@@ -117,6 +117,38 @@ def permutation(seed):
     return graph.request({"sku": "ZU3EG", "clock_mhz": 100, "budget": {"bram_36k": 0}})
 
 
+def corner_turn(seed):
+    """The last axis changes places with another, which may be flipped, at several lanes each side."""
+    rng = random.Random(seed)
+    shape = [rng.randint(1, 3), rng.randint(5, 24), rng.randint(1, 4), rng.choice([6, 8, 12, 16])]
+    order = rng.choice([[0, 2, 3, 1], [0, 3, 2, 1], [3, 0, 2, 1]])
+    counts = [shape[axis] for axis in order]
+    strides = [math.prod(shape[axis + 1:]) * rng.choice([1, 1, -1]) for axis in order]
+    lanes = rng.choice([n for n in (1, 2, 3, 4, 6, 8) if shape[3] % n == 0]), rng.randint(2, 5)
+    return alone(f"corner_turn_{seed}", tuple(shape), tuple(counts), counts, strides, lanes,
+                 starts=[max(0, (1 - count) * stride) for count, stride in zip(counts, strides)])
+
+
+def picks(seed):
+    """Any lines, pixels and channels of an image, in any order of the axes. The words are wide, so
+    that more than one buffer pays."""
+    rng, graph = random.Random(seed), Builder(f"picks_{seed}")
+    shape = rng.randint(4, 7), rng.randint(6, 12), rng.choice([2, 3]), rng.choice([4, 6])
+    loops = []
+    for axis, size in enumerate(shape):
+        step, some = math.prod(shape[axis + 1:]), rng.choices(range(size), k=rng.randint(2, size))
+        runs = [(size, 1, 0)], [(size, -1, size - 1)], [(size // 2, 2, 0)], [(1, 0, i) for i in some]
+        loops.append([(count, stride * step, start * step)
+                      for count, stride, start in rng.choice(runs)])
+    rng.shuffle(loops)
+    turns = [sum(run[0] for run in loop) for loop in loops]
+    counts, strides, starts = map(list, zip(*(run for loop in loops for run in loop)))
+    x = graph.input((*shape[:2], shape[2] * shape[3]), Format(60, 0))
+    graph.output(reordered(graph, x, (*turns[:2], turns[2] * turns[3]), counts, strides,
+                           starts=starts, runs=list(map(len, loops))))
+    return graph.request()
+
+
 def slow_producer(name, is_pooled):
     """A reflected line above and below, between a layer at three cycles a pixel and one at one."""
     net = Network(name, 1, Q4_4)
@@ -130,8 +162,9 @@ def slow_producer(name, is_pooled):
     return net.request()
 
 
-def is_paged(design):
-    return bool(re.search(r"\.PAGE\(\d", (design.folder / f"{design.top}.sv").read_text()))
+def has(design, parameter):
+    return bool(re.search(rf"\.{parameter}\([1-9]",
+                          (design.folder / f"{design.top}.sv").read_text()))
 
 
 def depths(design):
@@ -175,7 +208,18 @@ class Reorders(HardwareTest):
     def test_pages_in_any_order(self):
         designs = [Design(permutation(seed)) for seed in range(12)]
         self.assert_exact(*designs)
-        self.assertGreaterEqual(sum(map(is_paged, designs)), 4)
+        self.assertGreaterEqual(sum(has(design, "PAGE") for design in designs), 4)
+
+    def test_taps_from_skewed_banks(self):
+        designs = [Design(corner_turn(seed)) for seed in range(16)]
+        self.assert_exact(*designs)
+        self.assertGreaterEqual(sum(has(design, "BANKS") for design in designs), 8)
+
+    def test_several_buffers_in_any_order(self):
+        designs = [Design(picks(seed), frame_count=6) for seed in range(16)]
+        self.assert_exact(*designs)
+        counts = [len(depths(design)) for design in designs]
+        self.assertGreaterEqual(sum(count > 1 for count in counts), 4, counts)
 
     def test_a_ring_has_any_depth(self):
         """Where it flips a part of each line, it holds that which leaves, and all that comes."""

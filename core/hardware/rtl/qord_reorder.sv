@@ -3,7 +3,8 @@
 // Of a frame's words, KEPT_WORDS from FIRST_WORD on are written. A word is cells of READ_LANES
 // elements, and a position is a word's number above WAY_BITS that choose its cell. A row that leaves
 // is TAPS runs of INNER cells, and each of TAP_LANES reads its own copy of the ring. With WIRED, a
-// word is a whole row and has all the taps, so one copy serves.
+// word is a whole row and has all the taps, so one copy serves. With BANKS, the taps lie whole rows
+// apart, and qord_banks serves them all from one copy.
 //
 // The loops of a nest, outermost first, give each row's position. Those in ACROSS move it by cells,
 // and the others by words. Tables have 32 bits an entry, and qord_walk explains those of stretches.
@@ -19,6 +20,7 @@ module qord_reorder #(
     parameter int                      READ_LANES  = 2,
     parameter int                      TAP_LANES   = 2,
     parameter bit                      WIRED       = 0,
+    parameter int                      BANKS       = 0,
     parameter int                      DEPTH       = 6,
     parameter int                      STORAGE     = 1,
     parameter int                      FRAME_WORDS = 6,
@@ -255,11 +257,28 @@ module qord_reorder #(
       if (!rst_n || moves || TAP_STEPS == 1 || TAP_STRIDE == 0) walked <= '0;
       else if (taps_end) walked <= walked + P'(TAP_LANES * TAP_STRIDE);
     wire [P-1:0] common = position + walked + inner;
+    logic [TAP_LANES*M-1:0] addresses;
+    logic [TAP_LANES*CELL-1:0] cells;
+    if (BANKS > 0) begin : g_banks
+      localparam int BANK_WAYS = 2 ** WAY_BITS;
+      localparam int LAST_LANES = TAPS - (TAP_STEPS - 1) * TAP_LANES;
+      logic was_last;
+      always_ff @(posedge clk) if (read) was_last <= last_taps;
+      // Here a lane that has no tap left may read what was never written.
+      assign out = was_last ? (TAP_LANES * CELL)'(cells[LAST_LANES*CELL-1:0]) : cells;
+      qord_banks #(
+          .CELL(CELL), .WAYS(BANK_WAYS), .TAPS(TAP_LANES), .BANKS(BANKS),
+          .STRIDE(TAP_STRIDE / BANK_WAYS), .DEPTH(DEPTH), .STORAGE(STORAGE)
+      ) banks (
+          .clk, .write, .write_address, .write_word((BANK_WAYS * CELL)'(in)), .read,
+          .read_addresses(addresses), .read_way(first_place[(WAYS > 1 ? WAY_BITS : 1)-1:0]),
+          .read_cells(cells));
+    end else begin : g_no_banks
+      assign out = cells;
+    end
     for (genvar t0 = 0; t0 < TAP_LANES; t0 += 1024) begin : g_taps
       for (genvar t = t0; t < TAP_LANES && t < t0 + 1024; t++) begin : g_tap
         logic [P-1:0] offset;
-        logic [LANES*BITS-1:0] word;
-        logic [(WAYS > 1 ? WAY_BITS : 1)-1:0] way;
         if (TAP_ENTRIES > 1) begin : g_tabled
           logic [TAP_STEPS*P-1:0] offsets;
           for (genvar s = 0; s < TAP_STEPS; s++) begin : g_step
@@ -277,13 +296,19 @@ module qord_reorder #(
         if (t == 0) begin : g_first
           assign first_place = place;
         end
-        always_ff @(posedge clk) if (read) way <= place[(WAYS > 1 ? WAY_BITS : 1)-1:0];
-        qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .STORAGE(STORAGE)) ram (
-            .clk, .write, .write_address, .write_word(in), .read,
-            .read_address(SLOTS > 0 || PAGE > 0 ? place_address : M'(address_of(place[P-1-:N]))),
-            .read_word(word));
-        qord_select #(.WAYS(WAYS), .BITS(CELL)) choose (
-            .words((WAYS * CELL)'(word)), .index(way), .word(out[t*CELL+:CELL]));
+        assign addresses[t*M+:M] = SLOTS > 0 || PAGE > 0 ? place_address : M'(address_of(place[P-1-:N]));
+        if (BANKS == 0) begin : g_copy
+          logic [LANES*BITS-1:0] word;
+          logic [(WAYS > 1 ? WAY_BITS : 1)-1:0] way;
+          always_ff @(posedge clk) if (read) way <= place[(WAYS > 1 ? WAY_BITS : 1)-1:0];
+          qord_ram #(.BITS(LANES * BITS), .DEPTH(DEPTH), .STORAGE(STORAGE)) ram (
+              .clk, .write, .write_address, .write_word(in), .read, .read_address(addresses[t*M+:M]),
+              .read_word(word));
+          qord_select #(.WAYS(WAYS), .BITS(CELL)) choose (
+              .words((WAYS * CELL)'(word)), .index(way), .word(cells[t*CELL+:CELL]));
+        end else begin : g_no_copy
+          wire unused_way = &place;
+        end
       end
     end
   end
