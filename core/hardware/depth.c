@@ -89,25 +89,37 @@ static void grow(Watcher *watcher, IndexRun cycles, IndexRun freed, int64_t more
     *depth = low;
 }
 
-/* For the reader's steps from `step` on, one for each of `freed`. They free more in a burst of one
- * word a cycle, which ends with the step. */
-static void make_room(Watcher *watcher, int64_t step, IndexRun freed, int64_t more_words,
-                      int64_t burst_words) {
+/* For the reader's steps from `step` on, that far apart, one for each of `freed`. They free more in
+ * a burst of one word a cycle, which ends with the step. */
+static void make_room(Watcher *watcher, int64_t step, int64_t apart, IndexRun freed,
+                      int64_t more_words, int64_t burst_words) {
     while (freed.count > 0 && job_alive_after(watcher->job, WORK_FOR_A_RUN)) {
-        IndexRun cycles = polyline_read_at(&watcher->steps, (IndexRun){freed.count, step, 1});
+        IndexRun cycles = polyline_read_at(&watcher->steps, (IndexRun){freed.count, step, apart});
         cycles.start -= burst_words;
         int64_t count = count_with_room(watcher, cycles, freed, more_words);
         if (!count)
             grow(watcher, cycles, freed, more_words);
         freed = (IndexRun){freed.count - count, run_at(freed, count), freed.stride};
-        step += count;
+        step += count * apart;
     }
 }
 
-/* A ring lets go of rows only as its reader moves on. Otherwise each word of a step makes room. */
-static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows, int64_t burst_words) {
+/* A ring lets go of rows only as its reader moves on. */
+static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows) {
     for (int64_t i = 0, step = 0; i < oldest_rows->run_count; step += oldest_rows->runs[i++].count)
-        make_room(watcher, step, oldest_rows->runs[i], 0, burst_words);
+        make_room(watcher, step, 1, oldest_rows->runs[i], 0, 0);
+}
+
+/* Here each word of a step makes room. Every few steps have read a whole number of rows. */
+static void deepen_for_reuse(Watcher *watcher, const Unit *reader) {
+    int64_t row_words = watcher->link->row_words;
+    int64_t words = reader->result.length / watcher->link->read_lanes;
+    int64_t apart = row_words / gcd_i64(row_words, words);
+    for (int64_t step = 0; step < apart && !job_failed(watcher->job); step++)
+        make_room(watcher, step, apart,
+                  (IndexRun){reader->result.rows / apart, step * words / row_words,
+                             apart * words / row_words},
+                  step * words % row_words, words);
 }
 
 static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {
@@ -115,12 +127,11 @@ static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyl
     Link *link = watcher->link;
     watcher->takes_any_depth = true;
     link->depth = max_i64(link->ring_words, addressing_least_ring(link, reorder));
-    deepen_ring(watcher, oldest_rows, 0);
+    deepen_ring(watcher, oldest_rows);
     link->ring_words = link->depth;
     if (addressing_may_reuse_words(link, reorder)) {
         link->depth = max_i64(link->held_words, addressing_least_held(link, reorder));
-        deepen_ring(watcher, &reorder->spent_rows,
-                    reorder->taps * reorder->grain / link->read_lanes);
+        deepen_for_reuse(watcher, operand->reader);
         link->held_words = link->depth;
     }
     addressing_choose(link, operand);
@@ -134,7 +145,7 @@ static void deepen_for_pieces(Watcher *watcher, const Operand *operand) {
              piece++) {
             int64_t done = piece == pieces ? link->row_words : piece * length / link->fifo_lanes;
             if (done > freed)
-                make_room(watcher, row * pieces + piece - 1, (IndexRun){1, row}, freed,
+                make_room(watcher, row * pieces + piece - 1, 1, (IndexRun){1, row}, freed,
                           done - freed);
             freed = done;
         }
@@ -152,10 +163,11 @@ static void deepen_for_rounds(Watcher *watcher, const Operand *operand) {
     watcher->held_rows = ceil_div(rows, link->banks);
     for (int64_t round = 0; round < rounds && !job_failed(watcher->job); round++) {
         if (link_replays_rounds(operand))
-            make_room(watcher, (round + 1) * steps - 1, (IndexRun){1, round * watcher->held_rows},
-                      0, link_reads_columns(operand) ? 0 : link->run_words);
+            make_room(watcher, (round + 1) * steps - 1, 1,
+                      (IndexRun){1, round * watcher->held_rows}, 0,
+                      link_reads_columns(operand) ? 0 : link->run_words);
         else
-            make_room(watcher, round * steps + first,
+            make_room(watcher, round * steps + first, 1,
                       (IndexRun){rows, round * rows - operand->lag_rows, 1}, 0, link->row_words);
     }
 }
@@ -167,7 +179,7 @@ static void deepen(Watcher *watcher, const Operand *operand, const Polyline *old
     if (operand->reorder)
         deepen_reorder(watcher, operand, oldest_rows);
     else if (operand->window)
-        deepen_ring(watcher, oldest_rows, 0);
+        deepen_ring(watcher, oldest_rows);
     else if (operand->access == ACCESS_SPLIT)
         deepen_for_pieces(watcher, operand);
     else

@@ -43,7 +43,6 @@ struct Reorder {
      * is 0 for any other. In a transpose or a flip the kept rows are blocks of `block` elements.
      * Each is a matrix of runs with that many columns, or with none is read last run first. */
     int64_t run, block, columns;
-    Polyline spent_rows; /* for each step: the rows' worth of elements that were read before it */
     int64_t least_held_rows; /* of unread elements at once; otherwise the same as `least_rows` */
 };
 

@@ -295,12 +295,9 @@ static void describe_reuse(Job *job, Reorder *reorder, const IndexNest *nest, in
     if (count < 1 || nest->start % length || all % length || !is_permutation(job, nest))
         return;
     reorder->run = has_run ? nest->loops[count].count : 1;
-    reorder->spent_rows = (Polyline){job};
-    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++) {
-        polyline_push(&reorder->spent_rows, 1, i * step / length, 0);
+    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++)
         held =
             max_i64(held, reorder->step_rows[i] + reorder->span_rows - ceil_div(i * step, length));
-    }
     reorder->least_held_rows = min_i64(held, reorder->least_rows);
     describe_blocks(reorder, nest->loops, count, length);
 }
