@@ -64,8 +64,9 @@ REFUSED = {
     '"tf_crop_and_resize"': "resize_tf_crop_and_resize",
     "must add up to": "split_zero_size_splits",
     "`indices` must be a constant": "Embedding Embedding_sparse",
-    "holds nan": """cast_FLOAT_to_BFLOAT16 castlike_FLOAT_to_BFLOAT16
-        castlike_FLOAT_to_BFLOAT16_expanded""",
+    "holds nan": "cast_FLOAT_to_BFLOAT16 castlike_FLOAT_to_BFLOAT16_expanded",
+    # Its second input is stored as UINT16.
+    "nan is not a whole number": "castlike_FLOAT_to_BFLOAT16",
     "data type 8": """cast_FLOAT_to_STRING castlike_FLOAT_to_STRING_expanded cast_STRING_to_FLOAT
         castlike_STRING_to_FLOAT_expanded castlike_STRING_to_FLOAT castlike_FLOAT_to_STRING""",
     "one constant number": """pow pow_bcast_array pow_example pow_types_float pow_types_int

@@ -3,7 +3,7 @@
 import unittest
 
 import numpy as np
-from onnx import helper
+from onnx import TensorProto, helper, numpy_helper
 
 from constant_cases import CASES, IMAGE, body, case, plus_input
 from onnx_models import Refused, check, imported, node
@@ -41,6 +41,57 @@ class Constants(unittest.TestCase):
         a, b = np.array([200, 3], np.uint8), np.array([1, 7], np.uint8)
         self.assert_gives([node("BitShift", "a b", "c", direction="LEFT")], {"a": a, "b": b},
                           a << b)
+
+    def test_a_cast_rounds_or_wraps(self):
+        whole, real = np.array([200, -129, 70000, -1]), np.float32([2049, 2051, 0.1, -6e-8, 65519])
+        for to, given, kind in ((TensorProto.INT8, whole, np.int8),
+                                (TensorProto.UINT16, whole, np.uint16),
+                                (TensorProto.FLOAT16, real, np.float16)):
+            with self.subTest(kind):
+                wanted = given.astype(kind).astype(float)
+                self.assert_gives([node("Cast", "a", "b", to=to), node("Equal", "b w", "c")],
+                                  {"a": given, "w": wanted}, np.ones(len(given)))
+
+    def test_a_bit_cast(self):
+        for given, to, kind in ((np.float32([1.5, -2, 1e-40]), TensorProto.INT32, np.int32),
+                                (np.int16([15360, -16384, 1]), TensorProto.FLOAT16, np.float16),
+                                (np.int8([-1, 5, -128]), TensorProto.UINT8, np.uint8)):
+            with self.subTest(kind):
+                self.assert_gives([node("BitCast", "a", "b", to=to), node("Equal", "b w", "c")],
+                                  {"a": given, "w": given.view(kind).astype(float)}, np.ones(3))
+
+    def test_floats_of_8_and_4_bits(self):
+        """The values are those of the OCP's formats, and of onnx.ai/onnx/technical/float8.html."""
+        for data_type, patterns, values, given, rounded in (
+                (17, [0x7e, 0x01, 0xb8, 0x39], [448, 2 ** -9, -1, 1.125], [17, 19, 999],
+                 [16, 20, 448]),
+                (18, [0x7f, 0x01, 0xc0, 0x41], [240, 2 ** -10, -1, 1.125], [-999], [-240]),
+                (19, [0x7b, 0x04, 0xbc, 0x3d], [57344, 2 ** -14, -1, 1.25], [9, 11], [8, 12]),
+                (20, [0x7f, 0x08, 0xc0, 0x41], [57344, 2 ** -14, -1, 1.25], [1e6], [57344]),
+                (23, [0x71, 0x3a], [0.5, 6, -1, 1.5], [2.5, 5.1, -9], [2, 6, -6]),
+                (24, [127, 130, 124, 128], [1, 8, 0.125, 2], [1.1, 4], [2, 4])):
+            with self.subTest(data_type):
+                proto = plus_input([node("Cast", "a", "c", to=TensorProto.FLOAT)], {})
+                proto.graph.initializer.append(TensorProto(
+                    name="a", dims=[4], data_type=data_type, raw_data=bytes(patterns)))
+                check(imported(proto), {"x": [np.zeros(())]}, {"y": [values]}, 1e-6)
+                self.assert_gives([node("Cast", "a", "c", to=data_type)],
+                                  {"a": np.float32(given)}, rounded)
+        with self.assertRaisesRegex(Refused, "floats of 8 bits are supported only as constants"):
+            imported(plus_input([node("Cast", "x", "c", to=17)], {}))
+
+    def test_sparse_constants(self):
+        def sparse(indices):
+            return helper.make_sparse_tensor(numpy_helper.from_array(np.float32([4, -2]), "s"),
+                                             numpy_helper.from_array(np.array(indices)), [2, 3])
+
+        proto = plus_input([node("Constant", "", "t", sparse_value=sparse([[0, 2], [1, 0]])),
+                            node("Add", "s t", "c")], {})
+        proto.graph.sparse_initializer.append(sparse([1, 5]))
+        check(imported(proto), {"x": [np.zeros(())]}, {"y": [[[0, 4, 4], [-2, 0, -2]]]})
+        for words, indices in ("no index 6 among 6", [1, 6]), ("do not suit", [1]):
+            with self.assertRaisesRegex(Refused, words):
+                imported(plus_input([node("Constant", "", "c", sparse_value=sparse(indices))], {}))
 
     def test_a_loop_reads_outer_names_and_stops_at_its_condition(self):
         turn = body([node("Mul", "v three", "w"), node("Less", "w limit", "again"),

@@ -50,8 +50,8 @@ class Refusals(DaemonTest):
         return reply.json["detail"]
 
     def test_unsupported_ops_are_listed_at_once(self):
-        self.assertEqual(self.detail(chain(["BitCast", "Relu", "Bernoulli", "BitCast"])),
-                         'unsupported ops: Bernoulli ("layer_2"), BitCast ("layer_0", "layer_3")')
+        self.assertEqual(self.detail(chain(["Multinomial", "Relu", "Bernoulli", "Multinomial"])),
+                         'unsupported ops: Bernoulli ("layer_2"), Multinomial ("layer_0", "layer_3")')
         for count in 8, 40:
             ops = [f"Strange{i}" for i in range(count)]
             words = self.detail(chain(ops * 50)).replace(",", " ").split()
@@ -78,7 +78,7 @@ class Refusals(DaemonTest):
         self.assertRegex(self.detail(proto), r"Strange.*\[1, 5\] cannot be multiplied")
 
     def test_the_model_is_cut_over_http(self):
-        data = chain(["Relu", "BitCast"]).SerializeToString()
+        data = chain(["Relu", "Multinomial"]).SerializeToString()
         self.assertIn('--output-node "t1"', self.detail(data))
         reply = self.daemon.post(f"{URL}&output_node=layer_0", data)
         self.assertEqual([each["op"] for each in reply.json["graph"]["nodes"]],

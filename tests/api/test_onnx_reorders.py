@@ -83,6 +83,18 @@ class Reorders(ModelTest):
                    np.concatenate([conv(shuffled[:, :3], w[:1]), conv(shuffled[:, 3:], w[1:])], 1),
                    "conv2d reorder conv2d")
 
+    def test_a_pixel_unshuffle_moves_whole_pixels_and_leaves_the_rest_to_the_weights(self):
+        x, first, w = self.random(1, 2, 4, 4), self.random(3, 2, 1, 1), self.random(2, 12, 2, 2)
+        y = conv(x, first).reshape(1, 3, 2, 2, 2, 2).transpose(0, 1, 3, 5, 2, 4)
+        reply = self.agree(
+            [node("Conv", "x first", "a"), node("Reshape", "a cut", "b"),
+             node("Transpose", "b", "c", perm=[0, 1, 3, 5, 2, 4]), node("Reshape", "c whole", "d"),
+             node("Conv", "d w", "y")], {"x": x},
+            {"first": first, "w": w, "cut": [1, 3, 2, 2, 2, 2], "whole": [1, 12, 2, 2]},
+            conv(y.reshape(1, 12, 2, 2), w), "conv2d reorder conv2d")
+        reorder, = (each for each in reply["graph"]["nodes"] if each["op"] == "reorder")
+        self.assertEqual((reorder["counts"][-1], reorder["strides"][-1]), (2 * 3, 1))
+
     def test_blocks_that_cancel_are_free(self):
         x, w = self.random(1, 4, 2, 3), self.random(2, 4, 2, 2)
         self.agree([node("DepthToSpace", "x", "a", blocksize=2),

@@ -23,6 +23,7 @@ import designs  # noqa: E402
 import kernel_designs  # noqa: E402
 import kernel_random  # noqa: E402
 import multipart as forms  # noqa: E402
+import test_onnx_functions  # noqa: E402
 from grower import WILD  # noqa: E402
 import nir_model  # noqa: E402
 from onnx_models import model, node  # noqa: E402
@@ -109,6 +110,9 @@ def quantized(build):
 
 def onnx():
     return [*examples("*.onnx"), with_external_weights(),
+            test_onnx_functions.nested().SerializeToString(),
+            constant_cases.plus_input([node("Cast", "a", "b", to=17), node("BitCast", "b", "c", to=3)],
+                                      {"a": [1.5, -3]}).SerializeToString(),
             *map(quantized, (binary_cnn, residual_cnn)),
             *(layer.model().SerializeToString() for layer in layers()),
             *(proto.SerializeToString() for _, proto, _ in constant_cases.CASES),

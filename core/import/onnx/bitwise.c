@@ -13,7 +13,7 @@ static double modulus_of(int data_type) {
     return type.bits && !type.is_signed ? ldexp(1, type.bits) : 0;
 }
 
-static const Tensor *checked(Import *import, const Tensor *x) {
+const Tensor *tensor_exactly_whole(Import *import, const Tensor *x) {
     for (int64_t i = 0; x && i < shape_elements(&x->shape); i++)
         if (!x->is_integer || !(fabs(real_at(x->values, i)) < EXACT))
             return onnx_refuse(import, "its operands and results must be whole numbers under 2^53");
@@ -42,8 +42,8 @@ static double shifted_right(double a, double b) {
 
 const Tensor *onnx_bitwise(Import *import) {
     bool inverts = onnx_is(import, "BitwiseNot"), shifts = onnx_is(import, "BitShift");
-    const Tensor *a = checked(import, import->inputs[0]);
-    const Tensor *b = inverts ? a : checked(import, import->inputs[1]), *x;
+    const Tensor *a = tensor_exactly_whole(import, import->inputs[0]);
+    const Tensor *b = inverts ? a : tensor_exactly_whole(import, import->inputs[1]), *x;
     if (!a || !b)
         return NULL;
     int data_type = a->data_type ? a->data_type : b->data_type;
@@ -64,7 +64,8 @@ const Tensor *onnx_bitwise(Import *import) {
                               a, b);
     if (goes_left && modulus != 0)
         x = tensor_worked_out(import, fmod, x, tensor_of_number(import, modulus));
-    Tensor *result = tensor_copy(import, checked(import, tensor_as_integer(import, x, true)));
+    Tensor *result =
+        tensor_copy(import, tensor_exactly_whole(import, tensor_as_integer(import, x, true)));
     if (result)
         result->data_type = data_type;
     return result;

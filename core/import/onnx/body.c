@@ -82,7 +82,6 @@ static void need(Import *run, const char *name) {
 const size_t *body_open(Import *import, const Body *body, const Tensor *const *given, Import *run) {
     Job *job = import->job;
     const Onnx__GraphProto *graph = body->graph;
-    Symbol *symbol;
     *run = (Import){job, import->file, import->opened, graph, import->opset, {job}, .batch = 1};
     /* The layers that only work out constants would fill the graph. */
     if ((run->shares_layers = body_reads_streams(body, given)))
@@ -91,9 +90,7 @@ const size_t *body_open(Import *import, const Body *body, const Tensor *const *g
         bind(run, body->outer_names[i], body->outer[i]);
     for (size_t i = 0; i < graph->n_input; i++)
         bind(run, graph->input[i]->name, given[i]);
-    for (size_t i = 0; i < graph->n_initializer; i++)
-        if ((symbol = onnx_symbol(run, graph->initializer[i]->name)))
-            symbol->initializer = graph->initializer[i];
+    onnx_declare_initializers(run);
     for (size_t n = 0; n < graph->n_node; n++) {
         for (size_t i = 0; i < graph->node[n]->n_input; i++)
             need(run, graph->node[n]->input[i]);

@@ -1,5 +1,4 @@
-/* Comparisons, logic, Where and Cast. A truth is the number 0 or 1, so all of it is arithmetic. */
-#include <inttypes.h>
+/* Comparisons, logic and Where. A truth is the number 0 or 1, so all of it is arithmetic. */
 #include <math.h>
 #include <string.h>
 
@@ -84,24 +83,4 @@ const Tensor *onnx_trilu(Import *import) {
         kept[i] = is_upper ? (double)above >= diagonal : (double)above <= diagonal;
     }
     return tensor_combined(import, '*', x, tensor_of_values(import, shape, (Reals){kept}, true));
-}
-
-/* Whole numbers are taken as real ones, so a cast among them changes nothing. */
-const Tensor *onnx_cast(Import *import) {
-    const Tensor *x = import->inputs[0], *like = onnx_input(import, 1);
-    int64_t to = !like              ? onnx_integer(import, "to", 0)
-                 : like->is_integer ? ONNX__TENSOR_PROTO__DATA_TYPE__INT64
-                                    : ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT;
-    if (!onnx_is_real_type(to) && !onnx_is_integer_type(to))
-        return onnx_refuse(import, "data type %" PRId64 " is not supported", to);
-    if (to == ONNX__TENSOR_PROTO__DATA_TYPE__BOOL)
-        x = tensor_function(import, x, "1 - (x == 0)");
-    else if (onnx_is_integer_type(to) && !x->is_integer)
-        x = tensor_function(import, x, "trunc(x)");
-    Tensor *result = tensor_copy(import, x);
-    if (result) {
-        result->is_integer = onnx_is_integer_type(to);
-        result->data_type = (int)to;
-    }
-    return result;
 }

@@ -1,14 +1,9 @@
 /* From bytes to messages, and from a TensorProto to numbers. */
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
-#include "import/onnx/onnx.h"
+#include "import/onnx/values.h"
 
 enum { MOST_DEPTH = 48, MASK_BITS = 64 };
-#define TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
-/* These data types are newer than the onnx.proto of some systems. */
-enum { TYPE_UINT4 = 21, TYPE_INT4 = 22, TYPE_UINT2 = 25, TYPE_INT2 = 26 };
 
 static bool read_varint(const uint8_t **at, const uint8_t *end, uint64_t *value) {
     *value = 0;
@@ -64,13 +59,29 @@ static void leave_to_arena(void *job, void *memory) {
     (void)memory;
 }
 
-const Onnx__ModelProto *onnx_decode(Job *job, QordText bytes) {
+static void *unpacked(Job *job, const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
+                      size_t length) {
     ProtobufCAllocator allocator = {allocate, leave_to_arena, job};
-    const uint8_t *start = (const uint8_t *)bytes.bytes;
-    const Onnx__ModelProto *model =
-        bytes.length && is_tame(&onnx__model_proto__descriptor, start, start + bytes.length, 0)
-            ? onnx__model_proto__unpack(&allocator, bytes.length, start)
-            : NULL;
+    return is_tame(type, bytes, bytes + length, 0)
+               ? protobuf_c_message_unpack(type, &allocator, length, bytes)
+               : NULL;
+}
+
+void *onnx_recast(Job *job, const ProtobufCMessage *message,
+                  const ProtobufCMessageDescriptor *type) {
+    size_t length = protobuf_c_message_get_packed_size(message);
+    uint8_t *bytes = job_alive_after(job, (int64_t)length) ? allocate(job, length) : NULL;
+    void *copy = bytes ? unpacked(job, type, bytes, protobuf_c_message_pack(message, bytes)) : NULL;
+    if (!copy)
+        job_fail(job, QORD_UNREADABLE, "one of the model's functions, or a call of it, is damaged");
+    return copy;
+}
+
+const Onnx__ModelProto *onnx_decode(Job *job, QordText bytes) {
+    const Onnx__ModelProto *model = bytes.length
+                                        ? unpacked(job, &onnx__model_proto__descriptor,
+                                                   (const uint8_t *)bytes.bytes, bytes.length)
+                                        : NULL;
     if (model && model->graph)
         return model;
     job_fail(job, QORD_UNREADABLE,
@@ -79,73 +90,13 @@ const Onnx__ModelProto *onnx_decode(Job *job, QordText bytes) {
     return NULL;
 }
 
-bool onnx_is_real_type(int64_t data_type) {
-    return data_type == TYPE(FLOAT) || data_type == TYPE(DOUBLE) || data_type == TYPE(FLOAT16) ||
-           data_type == TYPE(BFLOAT16);
-}
-
-Type onnx_element_type(int64_t data_type) {
-    static const Type types[] = {[TYPE_UINT2] = {2},    [TYPE_INT2] = {2, 0, true},
-                                 [TYPE_UINT4] = {4},    [TYPE_INT4] = {4, 0, true},
-                                 [TYPE(UINT8)] = {8},   [TYPE(INT8)] = {8, 0, true},
-                                 [TYPE(UINT16)] = {16}, [TYPE(INT16)] = {16, 0, true},
-                                 [TYPE(UINT32)] = {32}, [TYPE(INT32)] = {32, 0, true},
-                                 [TYPE(UINT64)] = {64}, [TYPE(INT64)] = {64, 0, true}};
-    return data_type > 0 && data_type < (int64_t)COUNT_OF(types) ? types[data_type] : (Type){0};
-}
-
-bool onnx_is_integer_type(int64_t data_type) {
-    return onnx_element_type(data_type).bits || data_type == TYPE(BOOL);
-}
-
-/* As stored. 0 for a type that is not one number. */
-static size_t element_bits(int64_t data_type) {
-    return data_type == TYPE(DOUBLE)      ? 64
-           : data_type == TYPE(FLOAT)     ? 32
-           : onnx_is_real_type(data_type) ? 16
-           : data_type == TYPE(BOOL)      ? 8
-                                          : (size_t)onnx_element_type(data_type).bits;
-}
-
-static double half_of(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & 1023);
-    double size = exponent == 31 ? (fraction > 0 ? NAN : INFINITY)
-                  : exponent     ? ldexp(fraction + 1024, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits & 0x8000 ? -size : size;
-}
-
-static double number_of(int32_t data_type, uint64_t bits) {
-    union {
-        uint32_t bits;
-        float value;
-    } single = {(uint32_t)(data_type == TYPE(BFLOAT16) ? bits << 16 : bits)};
-    double wide;
-    switch (data_type) {
-    case TYPE(FLOAT):
-    case TYPE(BFLOAT16):
-        return single.value;
-    case TYPE(DOUBLE):
-        memcpy(&wide, &bits, sizeof wide);
-        return wide;
-    case TYPE(FLOAT16):
-        return half_of(bits);
-    default: {
-        int spare = 64 - (int)element_bits(data_type);
-        return onnx_element_type(data_type).is_signed ? (double)((int64_t)(bits << spare) >> spare)
-                                                      : (double)(bits << spare >> spare);
-    }
-    }
-}
-
 static size_t listed_count(const Onnx__TensorProto *proto) {
     int32_t type = proto->data_type;
-    return type == TYPE(FLOAT)                            ? proto->n_float_data
-           : type == TYPE(DOUBLE)                         ? proto->n_double_data
-           : type == TYPE(INT64)                          ? proto->n_int64_data
-           : type == TYPE(UINT32) || type == TYPE(UINT64) ? proto->n_uint64_data
-                                                          : proto->n_int32_data;
+    return type == DATA_TYPE(FLOAT)                                 ? proto->n_float_data
+           : type == DATA_TYPE(DOUBLE)                              ? proto->n_double_data
+           : type == DATA_TYPE(INT64)                               ? proto->n_int64_data
+           : type == DATA_TYPE(UINT32) || type == DATA_TYPE(UINT64) ? proto->n_uint64_data
+                                                                    : proto->n_int32_data;
 }
 
 /* Elements of under a byte share one, the first in its lowest bits. So they do in a list. */
@@ -157,29 +108,35 @@ static double element_of(const Onnx__TensorProto *proto, ProtobufCBinaryData raw
         uint64_t bits = 0;
         for (size_t i = 0; 8 * i < width; i++)
             bits |= (uint64_t)raw.data[first + i] << (8 * i);
-        return number_of(type, bits >> shift);
+        return data_type_decode(type, bits >> shift);
     }
-    return type == TYPE(FLOAT)    ? proto->float_data[index]
-           : type == TYPE(DOUBLE) ? proto->double_data[index]
-           : type == TYPE(INT64)  ? (double)proto->int64_data[index]
-           : type == TYPE(UINT32) || type == TYPE(UINT64)
+    return type == DATA_TYPE(FLOAT)    ? proto->float_data[index]
+           : type == DATA_TYPE(DOUBLE) ? proto->double_data[index]
+           : type == DATA_TYPE(INT64)  ? (double)proto->int64_data[index]
+           : type == DATA_TYPE(UINT32) || type == DATA_TYPE(UINT64)
                ? (double)proto->uint64_data[index]
-               : number_of(type, (uint32_t)proto->int32_data[width < 8 ? first : index] >> shift);
+               : data_type_decode(type,
+                                  (uint32_t)proto->int32_data[width < 8 ? first : index] >> shift);
 }
 
 const char *onnx_tensor_name(const Onnx__TensorProto *proto) {
     return proto->name ? proto->name : "";
 }
 
+static Shape shape_of_dims(const int64_t *dims, size_t count) {
+    Shape shape = {(int)min_i64((int64_t)count, SHAPE_MAX_RANK + 1)};
+    for (int i = 0; i < shape.rank && i < SHAPE_MAX_RANK; i++)
+        shape.axes[i] = dims[i];
+    return shape;
+}
+
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
     const char *name = onnx_tensor_name(proto);
-    size_t width = element_bits(proto->data_type);
+    size_t width = (size_t)data_type_bits(proto->data_type);
     if (!width)
         return onnx_refuse(import, "the tensor \"%.100s\" has data type %d, which is not supported",
                            name, proto->data_type);
-    Shape shape = {(int)min_i64((int64_t)proto->n_dims, SHAPE_MAX_RANK + 1)};
-    for (int i = 0; i < shape.rank && i < SHAPE_MAX_RANK; i++)
-        shape.axes[i] = proto->dims[i];
+    Shape shape = shape_of_dims(proto->dims, proto->n_dims);
     if (!onnx_check_shape(import, &shape))
         return NULL;
     size_t count = (size_t)shape_elements(&shape), bytes = (count * width + 7) / 8;
@@ -192,12 +149,13 @@ const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
         return onnx_refuse(import,
                            "the tensor \"%.100s\" is %s, which takes %zu bytes, but has %zu", name,
                            shape_name(&shape).text, bytes, held);
-    bool is_in_place = raw.len && proto->data_type == TYPE(FLOAT);
+    bool is_in_place = raw.len && proto->data_type == DATA_TYPE(FLOAT);
     Reals values = {raw.data, true};
     if (!is_in_place)
-        values = reals_like(import->job,
-                            (Reals){.are_singles = width <= 16 || proto->data_type == TYPE(FLOAT)},
-                            (int64_t)count);
+        values =
+            reals_like(import->job,
+                       (Reals){.are_singles = width <= 16 || proto->data_type == DATA_TYPE(FLOAT)},
+                       (int64_t)count);
     for (size_t i = 0; !is_in_place && values.data && i < count; i++)
         real_set(values, (int64_t)i, element_of(proto, raw, i, width));
     Tensor *tensor =
@@ -206,6 +164,39 @@ const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
         tensor->name = proto->name;
         tensor->data_type = proto->data_type;
         tensor->is_borrowed = is_in_place && raw.data != proto->raw_data.data;
+    }
+    return tensor;
+}
+
+const Tensor *onnx_read_sparse(Import *import, const Onnx__SparseTensorProto *proto) {
+    if (!proto->values || !proto->indices)
+        return onnx_refuse(import, "a sparse tensor must have values and indices");
+    const char *name = onnx_tensor_name(proto->values);
+    const Tensor *given = onnx_read_tensor(import, proto->values);
+    const Tensor *indices = onnx_read_tensor(import, proto->indices);
+    Shape shape = shape_of_dims(proto->dims, proto->n_dims);
+    double *values = job_failed(import->job) ? NULL : tensor_room(import, &shape);
+    if (!values)
+        return NULL;
+    /* Each value has one index into all elements, or one for each axis. */
+    int64_t count = shape_elements(&given->shape);
+    Shape axes = indices->shape.rank == 2 ? shape : (Shape){1, {shape_elements(&shape)}};
+    if (shape_elements(&indices->shape) != count * axes.rank || !indices->is_integer)
+        return onnx_refuse(
+            import, "the indices of the sparse tensor \"%.100s\" do not suit its values", name);
+    for (int64_t i = 0; i < count && job_alive_after(import->job, 4); i++) {
+        int64_t place = 0;
+        for (int k = 0; k < axes.rank; k++)
+            place = place * axes.axes[k] +
+                    onnx_index_within(import, real_at(indices->values, i * axes.rank + k),
+                                      axes.axes[k]);
+        if (!job_failed(import->job))
+            values[place] = real_at(given->values, i);
+    }
+    Tensor *tensor = tensor_of_values(import, shape, (Reals){values}, given->is_integer);
+    if (tensor) {
+        tensor->name = given->name;
+        tensor->data_type = given->data_type;
     }
     return tensor;
 }

@@ -91,9 +91,7 @@ static bool survey(Import *import, const size_t *order) {
 static bool read_declarations(Import *import) {
     const Onnx__GraphProto *graph = import->graph;
     Symbol *symbol;
-    for (size_t i = 0; i < graph->n_initializer && job_alive(import->job); i++)
-        if ((symbol = onnx_symbol(import, graph->initializer[i]->name)))
-            symbol->initializer = graph->initializer[i];
+    onnx_declare_initializers(import);
     for (size_t i = 0; i < graph->n_input && job_alive(import->job); i++)
         if ((symbol = onnx_symbol(import, graph->input[i]->name)) && !symbol->initializer &&
             !symbol->input && graph->input[i]->name) {
@@ -203,7 +201,8 @@ bool import_onnx(Job *job, const DesignFile *file, Imported *imported) {
     const Import blank = {job, file, &(Map){0}, .opset = 1, .builder = {job}, .batch = 1};
     const Onnx__ModelProto *model = onnx_decode(job, file->bytes);
     Import import = blank;
-    if (model && onnx_hoist_branches(job, model->graph) && onnx_open_bodies(job, model->graph))
+    if (model && onnx_inline_functions(job, model) && onnx_hoist_branches(job, model->graph) &&
+        onnx_open_bodies(job, model->graph))
         translate_model(&import, model, true);
     /* Then the first axis was no batch, and a frame is the whole tensor. */
     if (model && import.mixes_samples && job_forget_refusal(job)) {

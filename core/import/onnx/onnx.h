@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "import/import.h"
+#include "import/onnx/data_types.h"
 #include "import/onnx/layout.h"
 #include "ops/table.h"
 
@@ -68,6 +69,7 @@ typedef struct {
 /* What is known of one of the model's names. */
 typedef struct {
     const Onnx__TensorProto *initializer;
+    const Onnx__SparseTensorProto *sparse; /* the initializer then has only its values */
     const Tensor *tensor;
     const Tensor **by_range; /* what DynamicQuantizeLinear makes of it, once that is built */
     const Onnx__ValueInfoProto *declared; /* its shape, where the exporter wrote it down */
@@ -139,11 +141,11 @@ typedef struct {
 
 /* decode.c */
 const Onnx__ModelProto *onnx_decode(Job *job, QordText bytes);
-/* Of whole numbers. It has no bits for any other data type, such as BOOL. */
-Type onnx_element_type(int64_t data_type);
-bool onnx_is_integer_type(int64_t data_type);
-bool onnx_is_real_type(int64_t data_type);
+/* A deep copy, read as a message of that type. */
+void *onnx_recast(Job *job, const ProtobufCMessage *message,
+                  const ProtobufCMessageDescriptor *type);
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto);
+const Tensor *onnx_read_sparse(Import *import, const Onnx__SparseTensorProto *proto);
 const char *onnx_tensor_name(const Onnx__TensorProto *proto);
 
 /* external.c. `wanted` is the length where the model gives none. */
@@ -182,6 +184,7 @@ const OnnxOp *onnx_find_op(const Onnx__NodeProto *node);
 /* translate.c */
 /* Gives the node's outputs their tensors, or records why not. */
 void onnx_translate_node(Import *import, size_t index);
+void onnx_declare_initializers(Import *import);
 const Tensor *onnx_look_up(Import *import, const char *name);
 
 /* outputs.c: the model's own, or those that the parameter `output_node` names. */

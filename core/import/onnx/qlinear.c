@@ -70,30 +70,23 @@ static Range range_of_data_type(Import *import, int64_t data_type) {
     return (Range){0, 1};
 }
 
-static const Tensor *as_data_type(Import *import, const Tensor *x, int64_t type) {
-    Tensor *result = tensor_copy(import, x);
-    if (result) {
-        result->is_integer = true;
-        result->data_type = (int)type;
-    }
-    return result;
-}
-
 /* ONNX rounds before it adds the zero point. Adding it first, as a port does, gives the same if an
  * odd one takes ties to odd. Zero points that differ are added afterwards, and then clipped. */
 static const Tensor *quantized_as(Import *import, const Tensor *x, const Tensor *scale,
                                   const Tensor *zero, int64_t type) {
+    if (onnx_is_real_type(type) && data_type_bits(type) <= 8)
+        return tensor_cast(import, tensor_in_steps(import, x, scale, zero), type);
     Range range = range_of_data_type(import, type);
     double one_zero = 0;
     if (!zero || (tensor_is_uniform(zero, &one_zero) && x && !x->values.data)) {
         RoundMode mode = fmod(one_zero, 2) == 0 ? MODE_HALF_EVEN : MODE_HALF_ODD;
         x = tensor_rounded(import, tensor_in_steps(import, x, scale, zero), mode, range);
-        return as_data_type(import, x, type);
+        return tensor_of_data_type(import, x, type);
     }
     double span = range.high - range.low;
     x = tensor_rounded(import, tensor_in_steps(import, x, scale, NULL), MODE_HALF_EVEN,
                        (Range){-span, span});
-    return as_data_type(
+    return tensor_of_data_type(
         import, tensor_rounded(import, tensor_combined(import, '+', x, zero), MODE_FLOOR, range),
         type);
 }
@@ -102,9 +95,7 @@ static const Tensor *quantized_as(Import *import, const Tensor *x, const Tensor 
 static const Tensor *quantized(Import *import, const Tensor *x, size_t index, int64_t axis,
                                int64_t usual_type) {
     const Tensor *zero = onnx_input(import, index + 1);
-    int64_t type = zero         ? zero->data_type
-                   : usual_type ? usual_type
-                                : ONNX__TENSOR_PROTO__DATA_TYPE__UINT8;
+    int64_t type = zero ? zero->data_type : usual_type ? usual_type : DATA_TYPE(UINT8);
     const Tensor *scale = needed(import, index) ? parameter(import, index, x, axis) : NULL;
     return quantized_as(import, x, scale, parameter(import, index + 1, x, axis), type);
 }
@@ -132,7 +123,7 @@ static const Tensor *reach_of(Import *import, const Tensor *x, double sign) {
 
 /* The three results of DynamicQuantizeLinear, built once for each tensor. NULL on failure. */
 static const Tensor *const *quantized_by_range(Import *import) {
-    const int64_t type = ONNX__TENSOR_PROTO__DATA_TYPE__UINT8;
+    const int64_t type = DATA_TYPE(UINT8);
     Symbol *symbol = onnx_symbol(import, import->node->input[0]);
     if (!symbol || symbol->by_range)
         return symbol ? symbol->by_range : NULL;
@@ -205,8 +196,8 @@ static const Tensor *centred(Import *import, size_t index, size_t gap, bool is_w
 
 const Tensor *onnx_integer_layer(Import *import) {
     const Tensor *x = centred(import, 0, 2, false);
-    return as_data_type(import, layer_of(import, x, centred(import, 1, 2, true), NULL),
-                        ONNX__TENSOR_PROTO__DATA_TYPE__INT32);
+    return tensor_of_data_type(import, layer_of(import, x, centred(import, 1, 2, true), NULL),
+                               DATA_TYPE(INT32));
 }
 
 /* `bias` may be NULL. */

@@ -18,6 +18,7 @@ static const OnnxOp ops[] = {
     {"AveragePool", onnx_pool, 1, WINDOW, fold_pool},
     {"BatchNormalization", onnx_normalization, 5, OP_KEEPS_AXES},
     {"BiasGelu", onnx_bias_gelu, 1, OP_KEEPS_AXES | OP_OF_RUNTIME},
+    {"BitCast", onnx_bit_cast, 1, OP_CONSTANT_ONLY},
     {"BitShift", onnx_bitwise, 2, OP_CONSTANT_ONLY},
     {"BitwiseAnd", onnx_bitwise, 2, OP_CONSTANT_ONLY},
     {"BitwiseNot", onnx_bitwise, 1, OP_CONSTANT_ONLY},

@@ -2,15 +2,31 @@
 #include "import/onnx/reorder.h"
 #include "import/onnx/values.h"
 
+void onnx_declare_initializers(Import *import) {
+    const Onnx__GraphProto *graph = import->graph;
+    Symbol *symbol;
+    for (size_t i = 0; i < graph->n_initializer && job_alive(import->job); i++)
+        if ((symbol = onnx_symbol(import, graph->initializer[i]->name)))
+            symbol->initializer = graph->initializer[i];
+    for (size_t i = 0; i < graph->n_sparse_initializer && job_alive(import->job); i++) {
+        const Onnx__SparseTensorProto *sparse = graph->sparse_initializer[i];
+        if (sparse->values && (symbol = onnx_symbol(import, sparse->values->name))) {
+            symbol->initializer = sparse->values;
+            symbol->sparse = sparse;
+        }
+    }
+}
+
 const Tensor *onnx_look_up(Import *import, const char *name) {
     Symbol *symbol = onnx_symbol(import, name);
     if (!symbol)
         return NULL;
     if (!symbol->tensor && symbol->initializer)
-        symbol->tensor = onnx_read_tensor(import, symbol->initializer);
+        symbol->tensor = symbol->sparse ? onnx_read_sparse(import, symbol->sparse)
+                                        : onnx_read_tensor(import, symbol->initializer);
     return symbol->tensor ? symbol->tensor
                           : onnx_refuse(import,
-                                        "\"%.100s\" is not an input, a dense initializer or the "
+                                        "\"%.100s\" is not an input, an initializer or the "
                                         "result of a node",
                                         name ? name : "");
 }

@@ -52,6 +52,17 @@ int64_t onnx_index_within(Import *import, double index, int64_t length);
 const Tensor *tensor_stacked(Import *import, const Tensor *const *parts, int64_t count,
                              int64_t written_axis, bool adds_axis);
 
+/* casts.c */
+const Tensor *tensor_cast(Import *import, const Tensor *x, int64_t data_type);
+/* The same numbers, said to be of that type. */
+const Tensor *tensor_of_data_type(Import *import, const Tensor *x, int64_t data_type);
+
+/* bitwise.c: refuses a constant whose bits a double may have lost. */
+const Tensor *tensor_exactly_whole(Import *import, const Tensor *x);
+
+/* functions.c */
+bool onnx_inline_functions(Job *job, const Onnx__ModelProto *model);
+
 /* body.c: adds to a node's inputs the names that its body reads from outside. */
 bool onnx_open_bodies(Job *job, Onnx__GraphProto *graph);
 
@@ -72,7 +83,7 @@ Translate onnx_by_elements, onnx_by_tuples, onnx_hardmax, onnx_reverse_sequence;
 Translate onnx_sequence_map, onnx_optional, onnx_optional_element, onnx_tensor_scatter;
 Translate onnx_attention, onnx_rotary_embedding, onnx_local_response_norm;
 Translate fold_einsum, fold_dropout;
-Translate onnx_compress, onnx_unique, onnx_determinant;
+Translate onnx_bit_cast, onnx_compress, onnx_unique, onnx_determinant;
 Translate onnx_cosine_window, onnx_mel_weights, onnx_dft, onnx_stft;
 
 /* activations.c: the row for any op that is a formula of its input, or NULL. */
