@@ -167,6 +167,17 @@ def has(design, parameter):
                           (design.folder / f"{design.top}.sv").read_text()))
 
 
+def kept_elements(design):
+    """In the memories of the emitted reorder buffers, with every copy."""
+    total, text = 0, (design.folder / f"{design.top}.sv").read_text()
+    for instance in re.findall(r"\n  \w+_reorder #\(.*?;", text, re.DOTALL):
+        given = {name: int(value)
+                 for name, value in re.findall(r"\.(\w+)\((?:1'b)?(\d+)\)", instance)}
+        copies = 1 if given["WIRED"] or given["BANKS"] else given["TAP_LANES"]
+        total += copies * given["DEPTH"] * given["LANES"]
+    return total
+
+
 def depths(design):
     return [buffer["depth"] for buffer in design.report["buffers"]
             if buffer["kind"] == "reorder_buffer"]
@@ -180,9 +191,10 @@ class Reorders(HardwareTest):
         designs = [Design(alone(*case)) for case in [
             ("pixels", (7, 9, 4), (9, 7, 4), [9, 7, 4], [4, 36, 1], (4, 4)),
             ("runs", (2, 7, 6, 6), (2, 6, 7, 6), [2, 6, 7, 6], [252, 6, 36, 1], (2, 2)),
-            ("last_axis", (22, 6), (6, 22), [6, 22], [1, 6], (1, 1), 160)]]
+            ("last_axis", (22, 6), (6, 22), [6, 22], [1, 6], (1, 1), 160),
+            ("long_rows", (6, 22), (22, 6), [22, 6], [1, 22], (1, 1), 144)]]
         self.assert_exact(*designs)
-        self.assertEqual(list(map(depths, designs)), [[7 * 9], [7 * 6 * 3], [22 * 6]])
+        self.assertEqual(list(map(depths, designs)), [[7 * 9], [7 * 6 * 3], [22 * 6], [22 * 6]])
 
     def test_a_flip_holds_one_block(self):
         """With no cycle to spare, it holds one run more."""
@@ -204,6 +216,25 @@ class Reorders(HardwareTest):
         self.assert_exact(*designs)
         for design, least, row in zip(designs, [59, 19 * 6, 2 * 28, 2 * 11 * 4], [1, 6, 4, 16]):
             self.assertIn(depths(design)[0], range(least, least + 2 * row + 1))
+
+    def test_scattered_elements_are_kept_once(self):
+        """PixelShuffle must keep every second line of its result, PixelUnshuffle a line of x, and a
+        flip or a transpose all that it reads. A transpose of the last axis takes two matrices."""
+        line = 64 * 64
+        cases = [
+            (line // 2, 1.2, "shuffle", (2, 64, 64), (4, 128, 16), [2, 2, 64, 2, 16],
+             [line, 2, 64, 1, 4], (16, 16), {}),
+            (line, 1.2, "unshuffle", (4, 128, 32), (2, 64, 128), [2, 64, 32, 2, 2],
+             [2 * line, 64, 1, line, 32], (32, 32), {}),
+            (16 * 8 * 16, 1.2, "some", (16, 16, 32), (16, 8, 16), [16, 8, 16], [-512, 64, 1],
+             (16, 16), {"starts": [15 * 512, 0, 0]}),
+            (64 * 32, 2.2, "corner", (64, 32), (32, 64), [32, 64], [1, 32], (8, 8), {})]
+        designs = [Design(alone(*case, **more), frame_count=6) for _, _, *case, more in cases]
+        self.assert_exact(*designs)
+        for design, (least, most, *_) in zip(designs, cases):
+            with self.subTest(design.top):
+                self.assertGreater(kept_elements(design), 0.95 * least)
+                self.assertLess(kept_elements(design), most * least)
 
     def test_pages_in_any_order(self):
         designs = [Design(permutation(seed)) for seed in range(12)]

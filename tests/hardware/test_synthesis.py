@@ -12,7 +12,7 @@ from random_networks import random_network
 from simulator import HardwareTest, run_tool
 from synthesis import cell_delay_ns, measure
 from test_designs import buffers_in_uram
-from test_reorders import space_to_depth
+from test_reorders import alone, space_to_depth
 
 
 def wired_weights(target):
@@ -50,7 +50,8 @@ class Synthesis(HardwareTest):
     def test_the_counts_match(self):
         requests = [wired_weights("xc7z020"), widths_and_memories("xc7z020", "block"),
                     widths_and_memories("U250", "ultra"), random_network(1, "ZU3EG"),
-                    buffers_in_uram(), space_to_depth(4, 60, 16, 16)]
+                    buffers_in_uram(), space_to_depth(4, 60, 16, 16),
+                    alone("skewed_banks", (20, 16), (16, 20), [16, 20], [1, 16], (4, 4))]
         measurements = in_parallel(measure, requests)
         self.assertEqual([item.actual["dsp"] for item in measurements[:3]], [3, 12, 12])
         for item in measurements:
