@@ -65,30 +65,24 @@ static Timing timing_of(const Unit *unit, Lanes lanes, const Polyline *asap, con
                     max_i64(polyline_least_difference(alap, asap), 0)};
 }
 
-/* At the full rate a delay may wait for the frame before, which one frame alone never does. */
-static const Polyline *latest_at_full_rate(Timer *timer, Polyline *earliest, Schedule *schedule) {
-    Polyline *latest = JOB_RAW(timer->design->job, Polyline, timer->design->units.count);
-    int64_t end = times_earliest(timer, NULL, schedule->interval_cycles, earliest);
-    schedule->settling_frames = timer->settling_frames;
-    (times_hold_back_more_than_inputs(timer->design) ? times_just_in_time : times_latest)(
-        timer, earliest, end, schedule->interval_cycles, latest);
-    return latest;
-}
-
 /* If some schedule keeps within the FIFOs, the hardware is never later than it. So they are sized
- * for two: one frame alone at the least latency, and frames at the full rate. In both, sources
- * and buffers that give their rows again are as late as `alap`, and all else is as soon as
- * possible. */
-static bool size_fifos(Timer *timer, const Polyline *alap, Polyline *witness, Schedule *schedule) {
+ * for two: one frame alone at the least latency, and frames at the full rate. In both, sources and
+ * the units that are held back are just in time, and all else is as soon as possible.
+ *
+ * `times` comes with the earliest of one frame alone. */
+static bool size_fifos(Timer *timer, Polyline *times, Polyline *latest, Schedule *schedule) {
     Job *job = timer->design->job;
-    int64_t periods[] = {0, schedule->interval_cycles};
+    int64_t periods[] = {0, schedule->interval_cycles}, end = schedule->latency_cycles;
     for (size_t i = 0; i < COUNT_OF(periods); i++) {
         ArenaMark mark = arena_mark(&job->arena);
         Timer own = *timer;
-        if (periods[i] && schedule->recurrents.count)
-            alap = latest_at_full_rate(&own, witness, schedule);
-        times_earliest(&own, alap, periods[i], witness);
-        if (!job_alive(job) || !deepen_fifos(own.design, own.folds, witness, periods[i], schedule))
+        if (periods[i]) {
+            end = times_earliest(&own, NULL, periods[i], times);
+            schedule->settling_frames = own.settling_frames;
+        }
+        times_just_in_time(&own, times, end, periods[i], latest);
+        times_earliest(&own, latest, periods[i], times);
+        if (!job_alive(job) || !deepen_fifos(own.design, own.folds, times, periods[i], schedule))
             return false;
         arena_rewind(&job->arena, mark);
     }
@@ -111,9 +105,7 @@ static bool time_units(const Design *design, const Fold *folds, int64_t most_lat
     for (int i = 0; i < count && !job_failed(job); i++)
         schedule->timings[i] =
             timing_of(design_unit(design, i), folds[i].lanes, &asap[i], &alap[i]);
-    if (times_hold_back_more_than_inputs(design))
-        times_just_in_time(&timer, asap, schedule->latency_cycles, 0, alap);
-    return design->is_chain ? !job_failed(job) : size_fifos(&timer, alap, asap, schedule);
+    return design->is_chain ? !job_failed(job) : size_fifos(&timer, asap, alap, schedule);
 }
 
 static bool make_room_for_delays(const Design *design, Schedule *schedule) {

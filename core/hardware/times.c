@@ -51,17 +51,16 @@ static void space_out_steps(Polyline *scratch, int64_t least, int64_t gap, int64
 /* Rows wait best in a buffer that holds them anyway, and before they are repeated. */
 static bool is_held_back(const Unit *unit) {
     const Operand *x = unit->operands;
-    return !unit->stream_count || (unit->operand_count == 1 && x->access == ACCESS_REPEAT) ||
-           (x->reorder && unit->result.rows * unit->result.length >=
-                              x->reorder->kept_rows * x->value.stream.length);
-}
-
-bool times_hold_back_more_than_inputs(const Design *design) {
-    for (int i = 0; i < design->units.count; i++)
-        if (design_unit(design, i)->kind->role != ROLE_INPUT &&
-            is_held_back(design_unit(design, i)))
-            return true;
-    return false;
+    if (!unit->stream_count)
+        return true;
+    int64_t rows = x->reorder ? x->reorder->kept_rows : x->value.stream.rows;
+    int64_t growth = unit->result.rows * unit->result.length - rows * x->value.stream.length;
+    if (x->reorder)
+        return growth > 0 || (growth == 0 && x->reorder->least_rows > 1);
+    if (x->window)
+        return growth > 0 && !unit->in_length;
+    return x->access == ACCESS_FIRST_ROWS ||
+           (x->access == ACCESS_REPEAT && unit->operand_count == 1);
 }
 
 /* Leaves in NEXT the earliest times that the units before `first_unit` allow. */
@@ -225,6 +224,12 @@ static void bound_by_readers(Timer *timer, const Unit *unit, int last_unit, int6
         if (operand->reader->index <= last_unit)
             continue;
         bound_by_reader(timer, operand, &times[operand->reader->index], &scratch[NEXT]);
+        /* A pace must not start a frame so early that the one before has to hurry. */
+        if (timer->paces && period) {
+            swap(&scratch[NEXT], &scratch[SPARE]);
+            polyline_space_out(&scratch[SPARE], polyline_last(&scratch[SPARE]) - period, 0,
+                               &scratch[NEXT]);
+        }
         bound(scratch, -1);
     }
     polyline_mirror(&scratch[SO_FAR]);

@@ -27,7 +27,6 @@ void times_latest(Timer *timer, const Polyline *earliest, int64_t end, int64_t p
  * fall behind and catch up, which would fill the buffer that is held back before them. */
 void times_just_in_time(Timer *timer, const Polyline *earliest, int64_t end, int64_t period,
                         Polyline *times);
-bool times_hold_back_more_than_inputs(const Design *design);
 /* Fills in the span's weights, as recurrence.h has them. */
 void times_weigh(const Timer *timer, const Recurrent *span, int64_t *weights);
 
