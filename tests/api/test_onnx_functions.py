@@ -6,7 +6,7 @@ import numpy as np
 from onnx import AttributeProto, helper
 
 from constant_cases import body
-from onnx_models import Refused, check, imported, model, node
+from onnx_models import Refused, check, imported, model, node, softmax
 
 OPSETS = [helper.make_opsetid("", 13)]
 
@@ -68,6 +68,13 @@ class Functions(unittest.TestCase):
             self.assert_gives(with_functions([call("Leaky", "x", "y")], [own]),
                               np.maximum(self.X, slope * self.X))
 
+    def test_the_opset_may_be_named_only_by_a_function(self):
+        """Before opset 13, Softmax would take all four together."""
+        proto = with_functions([call("F", "x s", "y")], [function("F", "x s", "y", [
+            node("Reshape", "x s", "t"), node("Softmax", "t", "y")])], {"s": [1, 2, 2]})
+        proto.opset_import[0].domain = "own"
+        self.assert_gives(proto, softmax(self.X.reshape(1, 2, 2)))
+
     def test_overloads(self):
         functions = [with_field(function("F", "x", "y", [node(op, "x", "y")]), 13, op.encode())
                      for op in ("Relu", "Neg")]
@@ -89,7 +96,16 @@ class Functions(unittest.TestCase):
             return function(f"F{i}", "x", "y", [call(f"F{i + 1}", "x", "t"),
                                                 call(f"F{i + 1}", "t", "y")])
 
+        def branching(i):
+            """Passes on a graph that holds the one that it got a hundred times."""
+            many = node("Many", "", "t")
+            for k in range(100):
+                many.attribute.add(name=f"g{k}", ref_attr_name="g", type=AttributeProto.GRAPH)
+            return function(f"F{i}", "x", "y",
+                            [call(f"F{i + 1}", "x", "y", g=body([many], "", "t"))])
+
         for words, functions in (
+                ("has over 100000 nodes", [branching(i) for i in range(8)]),
                 ("call themselves", [function("F0", "x", "y", [call("F0", "x", "y")])]),
                 ("has over 100000 nodes", [doubling(i) for i in range(40)]),
                 ('"F0" has too many inputs', [function("F0", "", "y", [])]),

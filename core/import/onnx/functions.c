@@ -7,10 +7,15 @@
 enum { MOST_CALL_DEPTH = 64, MOST_GRAPH_DEPTH = 16 };
 
 typedef struct {
+    const Onnx__FunctionProto *proto;
+    const Newer__FunctionProto *newer;
+} Function;
+
+typedef struct {
     Job *job;
     Map functions; /* by key_of */
     int calls;
-    int64_t nodes; /* that were placed */
+    int64_t nodes; /* that were met, and one more for each list of them */
 } Inliner;
 
 typedef struct {
@@ -33,14 +38,15 @@ static const char *key_of(Job *job, const char *domain, const char *name, const 
 }
 
 /* An op that qord knows is built as such, even where the model spells it out. */
-static const Onnx__FunctionProto *function_of(Inliner *inliner, const Onnx__NodeProto *node) {
+static const Function *function_of(Inliner *inliner, const Onnx__NodeProto *node) {
+    /* Attributes may share graphs, so a copy of them could be far larger than the file. */
+    Onnx__NodeProto bare = *node;
+    bare.n_attribute = 0;
     const Newer__NodeProto *newer =
-        onnx_find_op(node) ? NULL : RECAST(inliner->job, node, newer__node_proto__descriptor);
-    const Onnx__FunctionProto **found =
-        newer ? map_find_named(&inliner->functions,
-                               key_of(inliner->job, node->domain, node->op_type, newer->overload))
-              : NULL;
-    return found ? *found : NULL;
+        onnx_find_op(node) ? NULL : RECAST(inliner->job, &bare, newer__node_proto__descriptor);
+    return newer ? map_find_named(&inliner->functions, key_of(inliner->job, node->domain,
+                                                              node->op_type, newer->overload))
+                 : NULL;
 }
 
 static void bind_name(Call *call, const char *formal, char *actual) {
@@ -119,16 +125,15 @@ static void localize_graph(Call *call, Onnx__GraphProto *graph) {
 
 /* A copy of the function in the names of that call. */
 static const Onnx__FunctionProto *called(Inliner *inliner, const Onnx__NodeProto *node,
-                                         const Onnx__FunctionProto *function) {
+                                         const Function *function) {
     Job *job = inliner->job;
-    Onnx__FunctionProto *copy = RECAST(job, function, onnx__function_proto__descriptor);
-    Call call = {job, node, RECAST(job, function, newer__function_proto__descriptor),
-                 .number = ++inliner->calls};
-    if (node->n_input > function->n_input || node->n_output > function->n_output)
+    Onnx__FunctionProto *copy = RECAST(job, function->proto, onnx__function_proto__descriptor);
+    Call call = {job, node, function->newer, .number = ++inliner->calls};
+    if (copy && (node->n_input > copy->n_input || node->n_output > copy->n_output))
         job_fail(job, QORD_INVALID,
                  "a call of the function \"%.100s\" has too many inputs or outputs",
-                 or_empty(function->name));
-    if (job_failed(job))
+                 or_empty(copy->name));
+    if (!copy || job_failed(job))
         return NULL;
     for (size_t i = 0; i < copy->n_input; i++)
         bind_name(&call, copy->input[i], i < node->n_input ? node->input[i] : "");
@@ -152,11 +157,11 @@ static void place_nodes(Inliner *inliner, Onnx__NodeProto **nodes, size_t count,
     if (depth.calls > MOST_CALL_DEPTH || depth.graphs > MOST_GRAPH_DEPTH)
         job_fail(job, QORD_INVALID,
                  "the model's functions call themselves, or are nested too deep");
-    if ((inliner->nodes += (int64_t)count) > GRAPH_MAX_NODES)
+    if ((inliner->nodes += (int64_t)count + 1) > GRAPH_MAX_NODES)
         job_refuse_size(job, NULL, "with its functions' calls, the model has over %d nodes",
                         GRAPH_MAX_NODES);
     for (size_t n = 0; n < count && job_alive(job); n++) {
-        const Onnx__FunctionProto *function = function_of(inliner, nodes[n]);
+        const Function *function = function_of(inliner, nodes[n]);
         const Onnx__FunctionProto *copy = function ? called(inliner, nodes[n], function) : NULL;
         if (copy) {
             place_nodes(inliner, copy->node, copy->n_node, (Depth){depth.calls + 1, depth.graphs},
@@ -181,15 +186,15 @@ static void inline_graph(Inliner *inliner, Onnx__GraphProto *graph, Depth depth)
 bool onnx_inline_functions(Job *job, const Onnx__ModelProto *model) {
     Inliner inliner = {job};
     for (size_t i = 0; i < model->n_functions && job_alive(job); i++) {
-        const Onnx__FunctionProto *function = model->functions[i], **slot = NULL;
-        const Newer__FunctionProto *newer =
-            RECAST(job, function, newer__function_proto__descriptor);
-        if (newer)
-            slot = map_get_named(job, &inliner.functions,
-                                 key_of(job, function->domain, function->name, newer->overload),
-                                 sizeof *slot);
-        if (slot)
-            *slot = function;
+        const Onnx__FunctionProto *proto = model->functions[i];
+        const Newer__FunctionProto *newer = RECAST(job, proto, newer__function_proto__descriptor);
+        Function *function =
+            newer ? map_get_named(job, &inliner.functions,
+                                  key_of(job, proto->domain, proto->name, newer->overload),
+                                  sizeof *function)
+                  : NULL;
+        if (function)
+            *function = (Function){proto, newer};
     }
     if (model->n_functions)
         inline_graph(&inliner, model->graph, (Depth){0});

@@ -145,12 +145,19 @@ static bool are_outputs_sound(Import *import) {
     return true;
 }
 
+static void read_opset(Import *import, Onnx__OperatorSetIdProto *const *opsets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (onnx_is_standard(opsets[i]->domain))
+            import->opset = opsets[i]->version;
+}
+
 static void translate_model(Import *import, const Onnx__ModelProto *model, bool may_cut_batch) {
     Job *job = import->job;
     const Onnx__GraphProto *graph = import->graph = model->graph;
-    for (size_t i = 0; i < model->n_opset_import; i++)
-        if (onnx_is_standard(model->opset_import[i]->domain))
-            import->opset = model->opset_import[i]->version;
+    /* A model whose ops all lie in functions need not name their opset itself. */
+    for (size_t i = 0; i < model->n_functions; i++)
+        read_opset(import, model->functions[i]->opset_import, model->functions[i]->n_opset_import);
+    read_opset(import, model->opset_import, model->n_opset_import);
     /* A file that ends just after its graph parses, and only this shows that it was cut. */
     if (model->n_opset_import == 0 && model->ir_version >= 3)
         job_fail(job, QORD_UNREADABLE, "the model names no opset; it may have been cut short");
