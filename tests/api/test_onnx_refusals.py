@@ -51,7 +51,8 @@ class Refusals(DaemonTest):
 
     def test_unsupported_ops_are_listed_at_once(self):
         self.assertEqual(self.detail(chain(["Multinomial", "Relu", "Bernoulli", "Multinomial"])),
-                         'unsupported ops: Bernoulli ("layer_2"), Multinomial ("layer_0", "layer_3")')
+                         'unsupported ops: Bernoulli ("layer_2"), '
+                         'Multinomial ("layer_0", "layer_3")')
         for count in 8, 40:
             ops = [f"Strange{i}" for i in range(count)]
             words = self.detail(chain(ops * 50)).replace(",", " ").split()

@@ -111,8 +111,9 @@ def quantized(build):
 def onnx():
     return [*examples("*.onnx"), with_external_weights(),
             test_onnx_functions.nested().SerializeToString(),
-            constant_cases.plus_input([node("Cast", "a", "b", to=17), node("BitCast", "b", "c", to=3)],
-                                      {"a": [1.5, -3]}).SerializeToString(),
+            constant_cases.plus_input(
+                [node("Cast", "a", "b", to=17), node("BitCast", "b", "c", to=3)],
+                {"a": [1.5, -3]}).SerializeToString(),
             *map(quantized, (binary_cnn, residual_cnn)),
             *(layer.model().SerializeToString() for layer in layers()),
             *(proto.SerializeToString() for _, proto, _ in constant_cases.CASES),

@@ -118,7 +118,7 @@ def permutation(seed):
 
 
 def corner_turn(seed):
-    """The last axis changes places with another, which may be flipped, at several lanes each side."""
+    """The last axis changes places with another, at several lanes. Any axis may be flipped."""
     rng = random.Random(seed)
     shape = [rng.randint(1, 3), rng.randint(5, 24), rng.randint(1, 4), rng.choice([6, 8, 12, 16])]
     order = rng.choice([[0, 2, 3, 1], [0, 3, 2, 1], [3, 0, 2, 1]])
@@ -137,7 +137,8 @@ def picks(seed):
     loops = []
     for axis, size in enumerate(shape):
         step, some = math.prod(shape[axis + 1:]), rng.choices(range(size), k=rng.randint(2, size))
-        runs = [(size, 1, 0)], [(size, -1, size - 1)], [(size // 2, 2, 0)], [(1, 0, i) for i in some]
+        runs = ([(size, 1, 0)], [(size, -1, size - 1)], [(size // 2, 2, 0)],
+                [(1, 0, i) for i in some])
         loops.append([(count, stride * step, start * step)
                       for count, stride, start in rng.choice(runs)])
     rng.shuffle(loops)

@@ -53,7 +53,7 @@ const Tensor *tensor_stacked(Import *import, const Tensor *const *parts, int64_t
                              int64_t written_axis, bool adds_axis);
 
 /* casts.c */
-const Tensor *tensor_cast(Import *import, const Tensor *x, int64_t data_type);
+const Tensor *tensor_cast(Import *import, const Tensor *x, int64_t to);
 /* The same numbers, said to be of that type. */
 const Tensor *tensor_of_data_type(Import *import, const Tensor *x, int64_t data_type);
 
