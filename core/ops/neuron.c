@@ -143,12 +143,14 @@ Neuron neuron_of(const Node *node, int64_t refractory_period) {
     return neuron;
 }
 
-bool neuron_step(const Neuron *neuron, Exact *exact, Stimulus stimulus, bool is_first,
+bool neuron_step(const Neuron *neuron, Exact *exact, Stimulus stimulus, bool restarts,
                  int64_t state[NEURON_STATE_WORDS]) {
     Type type = neuron->type;
     int64_t *potential = &state[0], *steps_left = &state[1];
-    if (is_first)
+    if (restarts) {
         *potential = neuron->rest;
+        *steps_left = 0;
+    }
     if (*steps_left > 0) {
         --*steps_left;
         *potential = neuron->rest;

@@ -34,7 +34,7 @@ const char *neuron_advice(Job *job, const Node *node);
 
 Neuron neuron_of(const Node *node, int64_t refractory_period);
 /* Whether it spikes. */
-bool neuron_step(const Neuron *neuron, Exact *exact, Stimulus stimulus, bool is_first,
+bool neuron_step(const Neuron *neuron, Exact *exact, Stimulus stimulus, bool restarts,
                  int64_t state[NEURON_STATE_WORDS]);
 Value lower_neurons(Design *design, const Node *node, Neuron neuron, Value current,
                     bool takes_pins);

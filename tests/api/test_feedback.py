@@ -58,14 +58,19 @@ class Evaluation(DaemonTest):
         self.assertEqual(self.results(running_sum([1], CLEAR), x=frames), [[1], [3], [6], [10]])
 
     def test_an_input_clears_neurons(self):
-        document = request(
-            node("x", "input", type="Q8.8", shape=[1]), CLEAR,
-            node("leak", "constant", type="Q8.8", values=0),
-            node("gain", "constant", type="Q8.8", values=1),
-            node("fire", "lif_step", "x", "leak", "gain", refractory_period=0),
-            node("y", "output", "fire"))
-        self.assertEqual(self.results(document, x=[[0.5]] * 4, clear=[0, 1, 0, 0]),
+        def neuron(refractory_period):
+            return request(
+                node("x", "input", type="Q8.8", shape=[1]), CLEAR,
+                node("leak", "constant", type="Q8.8", values=0),
+                node("gain", "constant", type="Q8.8", values=1),
+                node("fire", "lif_step", "x", "leak", "gain", refractory_period=refractory_period),
+                node("y", "output", "fire"))
+
+        self.assertEqual(self.results(neuron(0), x=[[0.5]] * 4, clear=[0, 1, 0, 0]),
                          [[0], [0], [1], [0]])
+        # It also ends the rest after a spike.
+        self.assertEqual(self.results(neuron(3), x=[[1]] * 4, clear=[0, 0, 1, 0]),
+                         [[1], [0], [1], [0]])
 
     def test_each_sample_of_an_array_starts_clear(self):
         frames = io.BytesIO()
