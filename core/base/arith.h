@@ -89,4 +89,10 @@ static inline bool multiply_within(int64_t a, int64_t b, int64_t limit, int64_t 
     return !__builtin_mul_overflow(a, b, product) && *product <= limit;
 }
 
+/* For qsort and bsearch. */
+static inline int compare_i64(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
 #endif

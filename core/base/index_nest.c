@@ -167,3 +167,22 @@ int64_t *nest_indices(Job *job, const IndexNest *nest) {
         nest_gather(job, nest, NULL, sizeof *indices, indices);
     return job_failed(job) ? NULL : indices;
 }
+
+IndexLoop loop_even(Job *job, int64_t count, int64_t stride) {
+    IndexNest alone = {0};
+    nest_push(job, &alone, count, stride);
+    return alone.count ? alone.loops[0] : (IndexLoop){.count = 1};
+}
+
+IndexLoop loop_scaled(Job *job, const IndexLoop *loop, int64_t times, int64_t over) {
+    IndexRun *runs = JOB_RAW(job, IndexRun, loop->run_count);
+    for (int64_t i = 0; runs && i < loop->run_count; i++)
+        runs[i] = (IndexRun){loop->runs[i].count, loop->runs[i].start * times / over,
+                             loop->runs[i].stride * times / over};
+    return runs ? (IndexLoop){runs, loop->run_count, loop->count, loop->extent * times / over}
+                : (IndexLoop){.count = 1};
+}
+
+int64_t *loop_offsets(Job *job, const IndexLoop *loop) {
+    return nest_indices(job, &(IndexNest){0, 1, {*loop}});
+}

@@ -48,4 +48,10 @@ void nest_gather(Job *job, const IndexNest *nest, const void *from, size_t size,
 /* Every index in turn. NULL once the job has failed. */
 int64_t *nest_indices(Job *job, const IndexNest *nest);
 
+/* Loops by themselves. Where memory runs out, a loop has one turn, and offsets are NULL. */
+IndexLoop loop_even(Job *job, int64_t count, int64_t stride);
+/* Each offset `times` as far, and divided by `over`, which must leave it whole. */
+IndexLoop loop_scaled(Job *job, const IndexLoop *loop, int64_t times, int64_t over);
+int64_t *loop_offsets(Job *job, const IndexLoop *loop);
+
 #endif

@@ -170,7 +170,7 @@ Path reorder_path(const Link *link, const Operand *operand) {
 
 /* An offset in grains, as a position. */
 static int64_t position_of(const Link *link, const Operand *operand, int64_t grains) {
-    int64_t in_row = row_length(operand) / operand->reorder->grain;
+    int64_t in_row = reorder_row_grains(operand);
     return grains / in_row * link->row_words * ((int64_t)1 << reorder_way_bits(link)) +
            grains % in_row * cells_in_grain(link, operand->reorder);
 }

@@ -48,6 +48,10 @@ struct Reorder {
 
 /* Sets all the link's lanes and its row_words, given its from_lanes. */
 void reorder_choose_lanes(Link *link, const Operand *operand, Lanes reader_lanes);
+static inline int64_t reorder_row_grains(const Operand *operand) {
+    return operand->value.stream.length / operand->reorder->grain;
+}
+
 /* Of a position: the bits that choose among a word's cells. */
 static inline int reorder_way_bits(const Link *link) {
     return link->is_wired ? 0 : ceil_log2(link_ways(link));

@@ -3,20 +3,16 @@
 /* The turns of a generate loop that Verilator unrolls. */
 enum { MOST_BANKS = 1024 };
 
-static int64_t row_grains(const Operand *operand) {
-    return operand->value.stream.length / operand->reorder->grain;
-}
-
 int64_t banks_needed(const Link *link, const Operand *operand) {
     int64_t stride = operand->reorder->tap_stride;
     int64_t banks = (int64_t)1 << ceil_log2(max_i64(link->tap_lanes, link_ways(link)));
-    bool is_suited = link->tap_lanes > 1 && stride && stride % row_grains(operand) == 0;
+    bool is_suited = link->tap_lanes > 1 && stride && stride % reorder_row_grains(operand) == 0;
     return is_suited && banks <= MOST_BANKS ? banks : 0;
 }
 
 /* Taps on both sides of the ring's end must still lie in different banks. */
 int64_t banks_depth(const Link *link, const Operand *operand, int64_t words) {
-    int64_t stride = operand->reorder->tap_stride / row_grains(operand) * link->row_words;
+    int64_t stride = operand->reorder->tap_stride / reorder_row_grains(operand) * link->row_words;
     int64_t period = link->skewed_banks << __builtin_ctzll((uint64_t)stride);
     return ceil_div(max_i64(words, FIFO_LEAST_DEPTH * banks_share(link)), period) * period;
 }

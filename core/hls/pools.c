@@ -96,14 +96,9 @@ static void lend_cores(Counter *counter, const Pool *pool) {
         *cores = (SharedCores){pool->kind, pool->each, pool->instances};
 }
 
-static int compare_cycles(const void *a, const void *b) {
-    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
-}
-
 static int64_t most_within(int64_t *cycles, int count, int64_t span) {
     int most = 0;
-    qsort(cycles, (size_t)count, sizeof *cycles, compare_cycles);
+    qsort(cycles, (size_t)count, sizeof *cycles, compare_i64);
     for (int first = 0, last = 0; last < count; last++) {
         while (cycles[first] + span <= cycles[last])
             first++;

@@ -51,27 +51,12 @@ typedef struct {
     int count;
 } Axes;
 
-static int compare_offsets(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static int64_t *offsets_of(Job *job, IndexLoop loop) {
-    return nest_indices(job, &(IndexNest){0, 1, {loop}});
-}
-
-static Axis axis_of(Job *job, IndexLoop loop, int64_t scale, bool is_down) {
-    IndexRun *runs = JOB_RAW(job, IndexRun, loop.run_count);
-    for (int64_t i = 0; runs && i < loop.run_count; i++)
-        runs[i] =
-            (IndexRun){loop.runs[i].count, loop.runs[i].start * scale, loop.runs[i].stride * scale};
-    Axis axis = {{runs, loop.run_count, loop.count, loop.extent * scale},
-                 is_down,
-                 !is_down && loop.extent > 0};
-    axis.kept = is_down ? offsets_of(job, axis.loop) : NULL;
+static Axis axis_of(Job *job, IndexLoop loop, bool is_down) {
+    Axis axis = {loop, is_down, !is_down && loop.extent > 0};
+    axis.kept = is_down ? loop_offsets(job, &loop) : NULL;
     if (!axis.kept)
         return axis;
-    qsort(axis.kept, (size_t)loop.count, sizeof *axis.kept, compare_offsets);
+    qsort(axis.kept, (size_t)loop.count, sizeof *axis.kept, compare_i64);
     for (int64_t i = 0; i < loop.count; i++)
         if (!i || axis.kept[i] != axis.kept[axis.kept_count - 1])
             axis.kept[axis.kept_count++] = axis.kept[i];
@@ -80,12 +65,11 @@ static Axis axis_of(Job *job, IndexLoop loop, int64_t scale, bool is_down) {
 
 static Axes axes_of(Job *job, const RowNest *cut) {
     Axes all = {0};
-    IndexRun grain = {cut->grain, 0, 1};
     for (const IndexLoop *loop = cut->nest.loops; loop < cut->nest.loops + cut->nest.count; loop++)
-        all.axes[all.count++] = axis_of(job, *loop, cut->grain, loop_moves_down(loop, cut->row));
-    if (cut->grain > 1)
         all.axes[all.count++] =
-            axis_of(job, (IndexLoop){&grain, 1, cut->grain, cut->grain - 1}, 1, false);
+            axis_of(job, loop_scaled(job, loop, cut->grain, 1), loop_moves_down(loop, cut->row));
+    if (cut->grain > 1)
+        all.axes[all.count++] = axis_of(job, loop_even(job, cut->grain, 1), false);
     return all;
 }
 
@@ -125,10 +109,10 @@ static bool sift(Job *job, Axes *all, IndexNest *nest, int64_t *length) {
 /* Adds the loops from `first` up to `end`, over the first buffer's result. */
 static void push_sifted(Job *job, IndexNest *nest, const Axis *first, const Axis *end) {
     for (const Axis *axis = first; axis < end; axis++) {
-        int64_t *offsets = axis->is_down ? offsets_of(job, axis->loop) : NULL;
+        int64_t *offsets = axis->is_down ? loop_offsets(job, &axis->loop) : NULL;
         for (int64_t i = 0; offsets && i < axis->loop.count; i++) {
             const int64_t *kept = bsearch(&offsets[i], axis->kept, (size_t)axis->kept_count,
-                                          sizeof *kept, compare_offsets);
+                                          sizeof *kept, compare_i64);
             offsets[i] = (kept - axis->kept) * axis->spacing;
         }
         if (offsets)

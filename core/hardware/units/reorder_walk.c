@@ -11,12 +11,6 @@ static void append(IndexNest *nest, IndexLoop loop) {
         nest->loops[nest->count++] = loop;
 }
 
-static IndexLoop even_loop(Job *job, int64_t count, int64_t stride) {
-    IndexNest alone = {0};
-    nest_push(job, &alone, count, stride);
-    return alone.count ? alone.loops[0] : (IndexLoop){.count = 1};
-}
-
 /* The largest divisor of `whole` that divides every offset. */
 static int64_t common_divisor(const IndexLoop *loop, int64_t whole) {
     for (const IndexRun *run = loop->runs; run < loop->runs + loop->run_count; run++)
@@ -37,15 +31,6 @@ static int64_t grain_of(const IndexNest *nest, int64_t grain) {
     return gcd_i64(gcd_i64(grain, nest->start), nest->loops[nest->count - 1].count);
 }
 
-static IndexLoop divided(Job *job, IndexLoop loop, int64_t divisor) {
-    IndexRun *runs = JOB_RAW(job, IndexRun, loop.run_count);
-    for (int64_t i = 0; runs && i < loop.run_count; i++)
-        runs[i] = (IndexRun){loop.runs[i].count, loop.runs[i].start / divisor,
-                             loop.runs[i].stride / divisor};
-    return runs ? (IndexLoop){runs, loop.run_count, loop.count, loop.extent / divisor}
-                : (IndexLoop){.count = 1};
-}
-
 bool loop_moves_down(const IndexLoop *loop, int64_t row) {
     return loop->extent > 0 && common_divisor(loop, row) == row;
 }
@@ -54,13 +39,13 @@ bool loop_moves_down(const IndexLoop *loop, int64_t row) {
 static IndexNest cut_at_rows(Job *job, const IndexNest *nest, int64_t grain, int64_t row) {
     IndexNest cut = {nest->start / grain};
     for (int k = 0; k < nest->count; k++) {
-        IndexLoop loop = is_contiguous(nest, k) ? even_loop(job, nest->loops[k].count / grain, 1)
-                                                : divided(job, nest->loops[k], grain);
+        IndexLoop loop = is_contiguous(nest, k) ? loop_even(job, nest->loops[k].count / grain, 1)
+                                                : loop_scaled(job, &nest->loops[k], 1, grain);
         int64_t stride = loop.run_count == 1 ? loop.runs->stride : 0;
         int64_t turns = row / gcd_i64(row, llabs(stride));
         if (stride && loop.count % turns == 0) {
-            append(&cut, even_loop(job, loop.count / turns, stride * turns));
-            loop = even_loop(job, turns, stride);
+            append(&cut, loop_even(job, loop.count / turns, stride * turns));
+            loop = loop_even(job, turns, stride);
         }
         append(&cut, loop);
     }
@@ -98,8 +83,8 @@ static IndexNest take_taps(Job *job, IndexNest *steps, int64_t row, int64_t most
             break;
         steps->count--;
         if (is_even)
-            append(steps, even_loop(job, loop.count / turns, loop.runs->stride * turns));
-        taken[count++] = is_even ? even_loop(job, turns, loop.runs->stride) : loop;
+            append(steps, loop_even(job, loop.count / turns, loop.runs->stride * turns));
+        taken[count++] = is_even ? loop_even(job, turns, loop.runs->stride) : loop;
         total *= turns;
     }
     while (count)
@@ -128,7 +113,7 @@ typedef struct {
 /* `inside` is how many rows further the loops within this one move. */
 static Turn *turns_of(Job *job, IndexLoop loop, int64_t row, int64_t inside) {
     bool is_down = loop_moves_down(&loop, row);
-    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {loop}});
+    const int64_t *offsets = loop_offsets(job, &loop);
     Turn *turns = offsets ? JOB_RAW(job, Turn, loop.count) : NULL;
     int64_t later = INT64_MAX;
     for (int64_t i = loop.count - 1; turns && i >= 0; i--) {
@@ -262,7 +247,7 @@ static bool is_digit(Job *job, const IndexLoop *loop, int64_t unit) {
         return false;
     if (loop->run_count == 1)
         return true;
-    const int64_t *offsets = nest_indices(job, &(IndexNest){0, 1, {*loop}});
+    const int64_t *offsets = loop_offsets(job, loop);
     bool *is_taken = offsets ? JOB_NEW(job, bool, loop->count) : NULL;
     for (int64_t i = 0; is_taken && i < loop->count; i++) {
         if (is_taken[offsets[i] / unit])

@@ -1,12 +1,7 @@
 #include "import/onnx/body.h"
 
-#include <string.h>
-
 static Onnx__GraphProto *graph_of(const Onnx__NodeProto *node) {
-    for (size_t i = 0; onnx_is_standard(node->domain) && i < node->n_attribute; i++)
-        if (node->attribute[i]->name && strcmp(node->attribute[i]->name, "body") == 0)
-            return node->attribute[i]->g;
-    return NULL;
+    return onnx_is_standard(node->domain) ? onnx_subgraph(node, "body") : NULL;
 }
 
 /* Whether the name was new. */

@@ -8,58 +8,47 @@ static bool is_if(const Onnx__NodeProto *node) {
     return node->op_type && strcmp(node->op_type, "If") == 0 && onnx_is_standard(node->domain);
 }
 
-static Onnx__GraphProto *branch_of(const Onnx__NodeProto *node, const char *name) {
-    for (size_t i = 0; i < node->n_attribute; i++)
-        if (node->attribute[i]->name && strcmp(node->attribute[i]->name, name) == 0)
-            return node->attribute[i]->g;
-    return NULL;
-}
-
-typedef struct {
-    Job *job;
-    Map new_names; /* two branches may use the same ones */
-    int number;
-} Scope;
-
-static void define(Scope *scope, char **name) {
-    char **slot =
-        *name && **name ? map_get_named(scope->job, &scope->new_names, *name, sizeof *slot) : NULL;
+void renaming_define(Renaming *renaming, char **name) {
+    char **slot = *name && **name
+                      ? map_get_named(renaming->job, &renaming->new_names, *name, sizeof *slot)
+                      : NULL;
     if (slot && !*slot)
-        *slot = job_format(scope->job, "%s.branch%d", *name, scope->number);
+        *slot = job_format(renaming->job, "%s.%s%d", *name, renaming->kind, renaming->number);
     *name = slot && *slot ? *slot : *name;
 }
 
-static void follow(Scope *scope, char **name) {
-    char **slot = *name ? map_get_named(scope->job, &scope->new_names, *name, sizeof *slot) : NULL;
+static void follow(Renaming *renaming, char **name) {
+    char **slot =
+        *name ? map_get_named(renaming->job, &renaming->new_names, *name, sizeof *slot) : NULL;
     *name = slot && *slot ? *slot : *name;
 }
 
 /* The decoder has bounded the depth. */
-static void follow_all(Scope *scope, Onnx__GraphProto *graph) {
-    for (size_t n = 0; n < graph->n_node && job_alive(scope->job); n++) {
+static void follow_all(Renaming *renaming, Onnx__GraphProto *graph) {
+    for (size_t n = 0; n < graph->n_node && job_alive(renaming->job); n++) {
         Onnx__NodeProto *node = graph->node[n];
         for (size_t i = 0; i < node->n_input; i++)
-            follow(scope, &node->input[i]);
+            follow(renaming, &node->input[i]);
         for (size_t i = 0; i < node->n_attribute; i++)
             if (node->attribute[i]->g)
-                follow_all(scope, node->attribute[i]->g);
+                follow_all(renaming, node->attribute[i]->g);
     }
     for (size_t i = 0; i < graph->n_output; i++)
-        follow(scope, &graph->output[i]->name);
+        follow(renaming, &graph->output[i]->name);
 }
 
 static void hoist(Job *job, Onnx__GraphProto *branch, List *nodes, List *initializers) {
-    Scope scope = {job, .number = nodes->count + initializers->count};
+    Renaming renaming = {job, "branch", nodes->count + initializers->count};
     for (size_t i = 0; i < branch->n_initializer && job_alive(job); i++) {
-        define(&scope, &branch->initializer[i]->name);
+        renaming_define(&renaming, &branch->initializer[i]->name);
         list_append(job, initializers, branch->initializer[i]);
     }
     for (size_t n = 0; n < branch->n_node && job_alive(job); n++) {
         for (size_t i = 0; i < branch->node[n]->n_output; i++)
-            define(&scope, &branch->node[n]->output[i]);
+            renaming_define(&renaming, &branch->node[n]->output[i]);
         list_append(job, nodes, branch->node[n]);
     }
-    follow_all(&scope, branch);
+    follow_all(&renaming, branch);
 }
 
 bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph) {
@@ -70,8 +59,8 @@ bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph) {
         list_append(job, &initializers, graph->initializer[i]);
     for (int n = 0; n < nodes.count && job_alive_after(job, 1); n++) {
         Onnx__NodeProto *node = nodes.items[n];
-        Onnx__GraphProto *branches[] = {branch_of(node, "then_branch"),
-                                        branch_of(node, "else_branch")};
+        Onnx__GraphProto *branches[] = {onnx_subgraph(node, "then_branch"),
+                                        onnx_subgraph(node, "else_branch")};
         if (!is_if(node) || node->n_input != 1 || !branches[0] || !branches[1] ||
             branches[0]->n_output != node->n_output || branches[1]->n_output != node->n_output)
             continue;

@@ -1,6 +1,5 @@
 /* A model's own functions. Each call is replaced by a copy of the function's nodes. */
 #include <newer.pb-c.h>
-#include <string.h>
 
 #include "import/onnx/values.h"
 
@@ -19,11 +18,10 @@ typedef struct {
 } Inliner;
 
 typedef struct {
-    Job *job;
+    /* A function sees no outer names, so all but its inputs and outputs are its own. */
+    Renaming renaming;
     const Onnx__NodeProto *node;
     const Newer__FunctionProto *defaults;
-    Map names; /* the caller's, for the function's inputs and outputs */
-    int number;
 } Call;
 
 #define RECAST(job, message, descriptor) onnx_recast(job, &(message)->base, &(descriptor))
@@ -50,36 +48,20 @@ static const Function *function_of(Inliner *inliner, const Onnx__NodeProto *node
 }
 
 static void bind_name(Call *call, const char *formal, char *actual) {
-    char **slot = map_get_named(call->job, &call->names, formal, sizeof *slot);
+    char **slot =
+        map_get_named(call->renaming.job, &call->renaming.new_names, formal, sizeof *slot);
     if (slot)
         *slot = actual;
-}
-
-/* A function sees no outer names, so all but its inputs and outputs are its own. */
-static void localize(Call *call, char **name) {
-    char **slot =
-        *name && **name ? map_get_named(call->job, &call->names, *name, sizeof *slot) : NULL;
-    if (slot && !*slot)
-        *slot = job_format(call->job, "%s.call%d", *name, call->number);
-    *name = slot && *slot ? *slot : *name;
-}
-
-static Onnx__AttributeProto *find_attribute(Onnx__AttributeProto **all, size_t count,
-                                            const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(or_empty(all[i]->name), name) == 0)
-            return all[i];
-    return NULL;
 }
 
 /* Gives one that refers to the function's its value. False where that has none. */
 static bool resolve(const Call *call, Onnx__AttributeProto *attribute) {
     const char *wanted = attribute->ref_attr_name;
     const Onnx__AttributeProto *given =
-        find_attribute(call->node->attribute, call->node->n_attribute, wanted);
+        onnx_find_attribute(call->node->attribute, call->node->n_attribute, wanted);
     if (!given)
-        given = find_attribute(call->defaults->attribute_proto, call->defaults->n_attribute_proto,
-                               wanted);
+        given = onnx_find_attribute(call->defaults->attribute_proto,
+                                    call->defaults->n_attribute_proto, wanted);
     if (given) {
         char *name = attribute->name;
         *attribute = *given;
@@ -93,14 +75,16 @@ static void localize_graph(Call *call, Onnx__GraphProto *graph);
 static void localize_node(Call *call, Onnx__NodeProto *node) {
     size_t kept = 0;
     if (or_empty(node->name)[0])
-        node->name = job_format(call->job, "%.100s/%s", or_empty(call->node->name), node->name);
+        node->name =
+            job_format(call->renaming.job, "%.100s/%s", or_empty(call->node->name), node->name);
     for (size_t i = 0; i < node->n_input; i++)
-        localize(call, &node->input[i]);
+        renaming_define(&call->renaming, &node->input[i]);
     for (size_t i = 0; i < node->n_output; i++)
-        localize(call, &node->output[i]);
-    for (size_t i = 0; i < node->n_attribute &&
-                       job_alive_after(call->job, (int64_t)(call->node->n_attribute +
-                                                            call->defaults->n_attribute_proto));
+        renaming_define(&call->renaming, &node->output[i]);
+    for (size_t i = 0;
+         i < node->n_attribute &&
+         job_alive_after(call->renaming.job,
+                         (int64_t)(call->node->n_attribute + call->defaults->n_attribute_proto));
          i++) {
         Onnx__AttributeProto *attribute = node->attribute[i];
         if (attribute->g)
@@ -114,12 +98,12 @@ static void localize_node(Call *call, Onnx__NodeProto *node) {
 /* The decoder has bounded the depth. */
 static void localize_graph(Call *call, Onnx__GraphProto *graph) {
     for (size_t i = 0; i < graph->n_input; i++)
-        localize(call, &graph->input[i]->name);
+        renaming_define(&call->renaming, &graph->input[i]->name);
     for (size_t i = 0; i < graph->n_initializer; i++)
-        localize(call, &graph->initializer[i]->name);
+        renaming_define(&call->renaming, &graph->initializer[i]->name);
     for (size_t i = 0; i < graph->n_output; i++)
-        localize(call, &graph->output[i]->name);
-    for (size_t n = 0; n < graph->n_node && job_alive(call->job); n++)
+        renaming_define(&call->renaming, &graph->output[i]->name);
+    for (size_t n = 0; n < graph->n_node && job_alive(call->renaming.job); n++)
         localize_node(call, graph->node[n]);
 }
 
@@ -128,7 +112,7 @@ static const Onnx__FunctionProto *called(Inliner *inliner, const Onnx__NodeProto
                                          const Function *function) {
     Job *job = inliner->job;
     Onnx__FunctionProto *copy = RECAST(job, function->proto, onnx__function_proto__descriptor);
-    Call call = {job, node, function->newer, .number = ++inliner->calls};
+    Call call = {{job, "call", ++inliner->calls}, node, function->newer};
     if (copy && (node->n_input > copy->n_input || node->n_output > copy->n_output))
         job_fail(job, QORD_INVALID,
                  "a call of the function \"%.100s\" has too many inputs or outputs",

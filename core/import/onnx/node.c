@@ -74,13 +74,22 @@ const Tensor *onnx_constant_input(Import *import, size_t index, const char *what
     return tensor;
 }
 
-const Onnx__AttributeProto *onnx_attribute(const Import *import, const char *name) {
-    for (size_t i = 0; i < import->node->n_attribute; i++) {
-        const Onnx__AttributeProto *attribute = import->node->attribute[i];
-        if (attribute->name && strcmp(attribute->name, name) == 0)
-            return attribute;
-    }
+Onnx__AttributeProto *onnx_find_attribute(Onnx__AttributeProto *const *all, size_t count,
+                                          const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (all[i]->name && strcmp(all[i]->name, name) == 0)
+            return all[i];
     return NULL;
+}
+
+Onnx__GraphProto *onnx_subgraph(const Onnx__NodeProto *node, const char *name) {
+    const Onnx__AttributeProto *found =
+        onnx_find_attribute(node->attribute, node->n_attribute, name);
+    return found ? found->g : NULL;
+}
+
+const Onnx__AttributeProto *onnx_attribute(const Import *import, const char *name) {
+    return onnx_find_attribute(import->node->attribute, import->node->n_attribute, name);
 }
 
 int64_t onnx_integer(const Import *import, const char *name, int64_t fallback) {

@@ -220,6 +220,9 @@ bool onnx_is(const Import *import, const char *op);
 const Tensor *onnx_input(const Import *import, size_t index);
 /* NULL where the input is left out. One that is not constant is refused. */
 const Tensor *onnx_constant_input(Import *import, size_t index, const char *what);
+Onnx__AttributeProto *onnx_find_attribute(Onnx__AttributeProto *const *all, size_t count,
+                                          const char *name);
+Onnx__GraphProto *onnx_subgraph(const Onnx__NodeProto *node, const char *name);
 const Onnx__AttributeProto *onnx_attribute(const Import *import, const char *name);
 int64_t onnx_integer(const Import *import, const char *name, int64_t fallback);
 /* From the attribute or else, where `input` is not 0, from that input: opsets differ. */

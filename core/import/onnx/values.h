@@ -89,7 +89,17 @@ Translate onnx_cosine_window, onnx_mel_weights, onnx_dft, onnx_stft;
 /* activations.c: the row for any op that is a formula of its input, or NULL. */
 const OnnxOp *onnx_find_function(const char *name);
 
-/* branches.c: moves the nodes of every If's branches into the graph, and their results into that
+/* branches.c. New names for nodes that move into another graph, where theirs may be taken. */
+typedef struct {
+    Job *job;
+    const char *kind;
+    int number;
+    Map new_names; /* of char *, by the old */
+} Renaming;
+
+/* Replaces the name by its new one, which is made on first sight. */
+void renaming_define(Renaming *renaming, char **name);
+/* Moves the nodes of every If's branches into the graph, and their results into that
  * node's inputs: the condition, the first branch's, then the second's. */
 bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph);
 /* An If as a node that reads only the branch that is taken. Any other node is itself. */
