@@ -29,10 +29,11 @@ static bool is_integer(Type type) {
     return !type.is_float && type.fraction == 0;
 }
 
-/* Beside a fixed-point number, it keeps as many significant bits as that has. */
+/* Beside a fixed-point number, it keeps as many significant bits as that has. Only a float
+ * holds infinity or NaN. */
 static Type type_of_real(double real, Type neighbour, Type wanted) {
     Type model = is_integer(neighbour) ? wanted : neighbour;
-    if (model.is_float || is_integer(model))
+    if (model.is_float || is_integer(model) || !isfinite(real))
         return model.is_float ? model : TYPE_F32;
     Number number = number_near(real, min_int(model.bits, MOST_REAL_BITS));
     int zeros = number.word ? __builtin_ctzll((uint64_t)number.word) : number.type.fraction - 1;

@@ -34,6 +34,15 @@ class Stages(DaemonTest):
             report = self.daemon.estimate(untyped, query).json
             self.assertEqual(self.daemon.get(f"/reports/{report['id']}/hls.cpp").status, status)
 
+    def test_infinity_beside_a_fixed_point_number(self):
+        arrays = array("x", 2, type="Q8.8"), array("y", 2, type="Q8.8")
+        for value in "min(x[i], inf())", "max(x[i], -inf())", "select(x[i] == nan(), 0, x[i])":
+            with self.subTest(value):
+                document = request(kernel(list(arrays), loop("i", 2, f"y[i] = {value}")))
+                reply = self.daemon.post("/evaluate", {**document, "inputs": {"x": [[1.5, -100]]}})
+                self.assertEqual(reply.status, 200, reply.body)
+                self.assertEqual(reply.json["outputs"]["y"]["values"], [[1.5, -100]])
+
     def test_kernels_in_a_row_overlap(self):
         alone = self.report(scaler())
         first = scaler("a", inputs=["in"], result="y")
