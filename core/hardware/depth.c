@@ -3,6 +3,8 @@
  * the word that is its depth further on can have been written. */
 #include "hardware/depth.h"
 
+#include "hardware/corner_turn.h"
+#include "hardware/link_timing.h"
 #include "hardware/reorder_addressing.h"
 
 /* The spacing of beats that may be any distance apart. */
@@ -12,6 +14,7 @@ enum { WORK_FOR_A_RUN = 16 };
 
 typedef struct {
     Link *link;
+    Lanes reader_lanes;
     Job *job;
     PolylineCursor rows, rows_before; /* the ends of the producer's steps */
     PolylineCursor steps;             /* and of the reader's */
@@ -19,7 +22,7 @@ typedef struct {
     int64_t spacing; /* the most cycles between two words of a row */
     /* Of each `period_rows` rows, the FIFO's first bank takes `held_rows`, from `first_row` on. */
     int64_t period_rows, held_rows, first_row;
-    bool takes_any_depth; /* and not only a power of two */
+    bool takes_any_depth; /* and not only a power of two, as line buffers and queues do */
 } Watcher;
 
 /* Narrows `count` indices from `*first` to those at which a line is 0 or less. */
@@ -111,30 +114,30 @@ static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows) {
 }
 
 /* Here each word of a step makes room. Every few steps have read a whole number of rows. */
-static void deepen_for_reuse(Watcher *watcher, const Unit *reader) {
-    int64_t row_words = watcher->link->row_words;
-    int64_t words = reader->result.length / watcher->link->read_lanes;
-    int64_t apart = row_words / gcd_i64(row_words, words);
+static void deepen_for_reuse(Watcher *watcher, const Operand *operand) {
+    const Unit *reader = operand->reader;
+    int64_t row_words = watcher->link->row_words, row = operand->value.stream.length;
+    int64_t length = reader->result.length, apart = row / gcd_i64(row, length);
+    int64_t burst = min_i64(ceil_div(length * row_words, row),
+                            unit_step_cycles(reader, watcher->reader_lanes));
     for (int64_t step = 0; step < apart && !job_failed(watcher->job); step++)
         make_room(watcher, step, apart,
-                  (IndexRun){reader->result.rows / apart, step * words / row_words,
-                             apart * words / row_words},
-                  step * words % row_words, words);
+                  (IndexRun){reader->result.rows / apart, step * length / row, apart * length / row},
+                  step * length % row * row_words / row, burst);
 }
 
 static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {
     const Reorder *reorder = operand->reorder;
     Link *link = watcher->link;
-    watcher->takes_any_depth = true;
     link->depth = max_i64(link->ring_words, addressing_least_ring(link, reorder));
     deepen_ring(watcher, oldest_rows);
     link->ring_words = link->depth;
-    if (addressing_may_reuse_words(link, reorder)) {
+    if (addressing_may_reuse_words(link, reorder) || corner_turn_suits(link, operand)) {
         link->depth = max_i64(link->held_words, addressing_least_held(link, reorder));
-        deepen_for_reuse(watcher, operand->reader);
+        deepen_for_reuse(watcher, operand);
         link->held_words = link->depth;
     }
-    addressing_choose(link, operand);
+    addressing_choose(link, operand, watcher->reader_lanes);
 }
 
 static void deepen_for_pieces(Watcher *watcher, const Operand *operand) {
@@ -172,18 +175,37 @@ static void deepen_for_rounds(Watcher *watcher, const Operand *operand) {
     }
 }
 
+/* Addresses wrap by themselves at a power of two, and fewer blocks may need a multiplexer. So the
+ * least depth is taken only where it costs less, and no speed. */
+static void choose_depth(Link *link, const Operand *operand, Lanes reader_lanes) {
+    Link least = *link;
+    int64_t step = link_reads_columns(operand) ? link->row_words : 1;
+    least.depth = ceil_div(link->ring_words, step) * step;
+    link->depth = (int64_t)1 << ceil_log2(link->ring_words);
+    if (link->depth - least.depth >= LEAST_SAVED_WORDS &&
+        link_is_better(&least, link, operand, reader_lanes))
+        *link = least;
+}
+
+static void deepen_fifo(Watcher *watcher, const Operand *operand) {
+    Link *link = watcher->link;
+    link->depth = link->ring_words ? link->ring_words : link->depth;
+    (operand->access == ACCESS_SPLIT ? deepen_for_pieces : deepen_for_rounds)(watcher, operand);
+    link->ring_words = link->depth;
+    choose_depth(link, operand, watcher->reader_lanes);
+}
+
 static void deepen(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {
     watcher->period_rows = operand->value.stream.rows;
     watcher->held_rows = operand->reorder ? operand->reorder->kept_rows : watcher->period_rows;
     watcher->first_row = operand->reorder ? operand->reorder->first_row : 0;
+    watcher->takes_any_depth = !operand->window && !watcher->link->is_queue;
     if (operand->reorder)
         deepen_reorder(watcher, operand, oldest_rows);
     else if (operand->window)
         deepen_ring(watcher, oldest_rows);
-    else if (operand->access == ACCESS_SPLIT)
-        deepen_for_pieces(watcher, operand);
     else
-        deepen_for_rounds(watcher, operand);
+        deepen_fifo(watcher, operand);
 }
 
 /* `spacings` has, for each unit so far, the most cycles between two beats of a row. */
@@ -193,6 +215,7 @@ static Watcher watcher_of(const Operand *operand, const Fold *folds, const Polyl
     Link *link = &schedule->links[operand->link];
     PolylineCursor rows = {&times[source->index], period};
     return (Watcher){link,
+                     folds[operand->reader->index].lanes,
                      source->design->job,
                      rows,
                      rows,

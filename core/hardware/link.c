@@ -1,5 +1,6 @@
 #include "hardware/link.h"
 
+#include "hardware/corner_turn.h"
 #include "hardware/link_timing.h"
 #include "hardware/reorder_addressing.h"
 #include "hardware/reorder_banks.h"
@@ -36,6 +37,8 @@ static bool must_queue(const Link *link, const Operand *operand) {
 
 MemoryShape link_bank_shape(const Link *link, const Operand *operand) {
     int bits = operand->value.stream.type.bits;
+    if (link->addressing == ADDRESSING_CORNER_TURN)
+        return (MemoryShape){corner_turn_bank_depth(link), link->read_lanes * bits};
     return link->skewed_banks
                ? (MemoryShape){max_i64(link->depth / banks_share(link), FIFO_LEAST_DEPTH),
                                link->read_lanes * bits}
@@ -353,6 +356,9 @@ void tally_fifo_logic(Tally *tally, const Link *link, const Operand *operand) {
     }
     tally->ff += 2 * bits + !link->is_queue;
     tally->logic[LOGIC_CONTROL] += 2 * (double)ceil_div(bits, 3) + 4;
+    /* rtl/qord_advance.sv, for each of the two positions. */
+    if (__builtin_popcountll((uint64_t)link->depth) > 1)
+        tally->logic[LOGIC_CONTROL] += 2 * (double)(ceil_div(bits, 3) + 2);
     if (link->commit_words > 1) {
         tally->ff += bits;
         tally_counter(tally, link->commit_words);
@@ -367,4 +373,22 @@ void tally_fifo_logic(Tally *tally, const Link *link, const Operand *operand) {
         tally->ff += (double)link->banks;
         tally->logic[LOGIC_CONTROL] += (double)link->banks;
     }
+}
+
+static int64_t price_in(const Link *link, const Operand *operand, Storage storage) {
+    Tally tally = {unit_family(operand->reader)};
+    tally_fifo_memory(&tally, link, operand, storage);
+    tally_fifo_logic(&tally, link, operand);
+    return tally_resources(&tally).of[RESOURCE_LUT] + tally.bram * LUTS_PER_HALF_BLOCK;
+}
+
+Storage link_cheaper_storage(const Link *link, const Operand *operand) {
+    return target_has(operand->reader->design->target, RESOURCE_BRAM) &&
+                   price_in(link, operand, STORAGE_BLOCK) < price_in(link, operand, STORAGE_DISTRIBUTED)
+               ? STORAGE_BLOCK
+               : STORAGE_DISTRIBUTED;
+}
+
+int64_t link_buffer_price(const Link *link, const Operand *operand) {
+    return price_in(link, operand, link_cheaper_storage(link, operand));
 }

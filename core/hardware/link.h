@@ -15,12 +15,19 @@ typedef enum { CONVERTER_NONE, CONVERTER_GATHER, CONVERTER_WIDEN, CONVERTER_NARR
 typedef enum { SLICE_NONE, SLICE_FORWARD, SLICE_FULL } RegisterSlice;
 
 /* Of a reorder buffer. A ring frees its oldest row first. In the others each word that is read
- * makes room at once: a transpose or a flip works out its addresses, and pages look theirs up. */
-typedef enum { ADDRESSING_RING, ADDRESSING_IN_PLACE, ADDRESSING_PAGED } Addressing;
+ * makes room at once: a transpose or a flip works out its addresses, a corner turn does so for
+ * each of several banks, and pages look theirs up. */
+typedef enum { ADDRESSING_RING, ADDRESSING_IN_PLACE, ADDRESSING_CORNER_TURN, ADDRESSING_PAGED } Addressing;
+/* The cells of a corner turn's matrix, with the empty ones. */
+typedef struct {
+    int64_t rows, columns;
+} Padding;
 
 /* From a word's write to its use. */
 enum { FIFO_CYCLES = 2, QUEUE_CYCLES = 1 };
 enum { FIFO_LEAST_DEPTH = 2 };
+/* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
+enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
 
 typedef struct {
     int64_t from_lanes, to_lanes;
@@ -39,10 +46,11 @@ typedef struct {
     int64_t tap_lanes, read_lanes;
     bool is_wired; /* a reorder buffer's word is a whole row, whose taps are picked by wires */
     int64_t skewed_banks; /* in place of a copy of the ring for each tap; or 0 */
-    /* What a reorder buffer's schedule needs: the words from the oldest that is kept to the newest,
-     * and the unread ones among them. Each is 0 until it has been worked out. */
+    /* What the schedule needs: the words from the oldest that is kept to the newest, and in a
+     * reorder buffer the unread ones among them. Each is 0 until it has been worked out. */
     int64_t ring_words, held_words;
     Addressing addressing;
+    Padding padded;
 } Link;
 
 /* The FIFO gets the depth that a plain chain needs. */
@@ -153,6 +161,9 @@ void tally_slice(Tally *tally, const Link *link, const Operand *operand);
 /* The two parts of a FIFO, or of line buffers. The link must have one. */
 void tally_fifo_logic(Tally *tally, const Link *link, const Operand *operand);
 void tally_fifo_memory(Tally *tally, const Link *link, const Operand *operand, Storage storage);
+/* Of LUTs and block RAM, and what both parts then cost, in LUTs. */
+Storage link_cheaper_storage(const Link *link, const Operand *operand);
+int64_t link_buffer_price(const Link *link, const Operand *operand);
 /* A lower bound on the bits of that memory, whatever the producer's lanes. */
 double link_least_bits(const Operand *operand, Lanes reader_lanes);
 

@@ -101,6 +101,11 @@ Path link_worst_arrival(const Operand *operand) {
     return latest_output(&link, operand, STORAGE_AUTO);
 }
 
+/* From the reader's input to its first register. */
+static Path entry_path(const Unit *reader, Lanes lanes) {
+    return unit_kind(reader, lanes)->cut ? unit_stages(reader, lanes).entry : NO_PATH;
+}
+
 RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes reader_lanes) {
     const Unit *reader = operand->reader;
     const Clock *clock = unit_clock(reader);
@@ -111,11 +116,28 @@ RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes 
     Path arrival = latest_output(link, operand, operand->cuts.storage);
     if (path_is_within(arrival, path_register(clock)) || reader->kind->role == ROLE_OUTPUT)
         return SLICE_NONE;
-    Path entry =
-        unit_kind(reader, reader_lanes)->cut ? unit_stages(reader, reader_lanes).entry : NO_PATH;
+    Path entry = entry_path(reader, reader_lanes);
     Path through = path_then(arrival, entry);
     bool is_in_time = unit_latency(reader, reader_lanes)
                           ? path_is_within(entry, NO_PATH) || path_meets(clock, through)
                           : path_is_within(through, reader->departure);
     return is_in_time ? SLICE_NONE : SLICE_FORWARD;
+}
+
+/* The clock's period, or a longer one that the link needs with its words there. */
+static int period_of(Link link, const Operand *operand, Storage storage, Path entry) {
+    const Clock *clock = unit_clock(operand->reader);
+    Path departure = operand->value.source->departure;
+    link.storage = storage;
+    Path path = path_longer(link_path(&link, operand, departure),
+                            path_then(link_arrival(&link, operand, departure), entry));
+    return max_int(clock->period_ps, path_period_ps(clock, path));
+}
+
+bool link_is_better(const Link *link, const Link *other, const Operand *operand, Lanes reader_lanes) {
+    if (link_buffer_price(link, operand) >= link_buffer_price(other, operand))
+        return false;
+    Path entry = entry_path(operand->reader, reader_lanes);
+    Storage storage = link_cheaper_storage(link, operand);
+    return period_of(*link, operand, storage, entry) <= period_of(*other, operand, storage, entry);
 }

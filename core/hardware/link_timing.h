@@ -17,7 +17,9 @@ Path link_worst_arrival(const Operand *operand);
 /* A link has a slice where its reader could not otherwise count on that, as after a slow FIFO, or
  * to cut a ready path. */
 RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes reader_lanes);
-/* Whether it may have one. Where streams meet, one without a FIFO must not run ahead. */
+/* Whether its buffer costs less than the other's, and either meets the clock or is no slower. */
+bool link_is_better(const Link *link, const Link *other, const Operand *operand, Lanes reader_lanes);
+/* Whether it may have a slice. Where streams meet, one without a FIFO must not run ahead. */
 static inline bool link_may_slice(const Link *link, const Operand *operand) {
     return operand->access != ACCESS_FRAME && !operand->lag_rows && !link->is_queue &&
            (link->depth || operand->reader->stream_count == 1);

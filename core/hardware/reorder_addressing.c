@@ -1,10 +1,10 @@
 #include "hardware/reorder_addressing.h"
 
+#include "hardware/corner_turn.h"
+#include "hardware/link_timing.h"
 #include "hardware/parameters.h"
 #include "hardware/reorder_banks.h"
 
-/* No memory comes in smaller steps of depth, so fewer words than these are not worth any logic. */
-enum { LEAST_SAVED_WORDS = LUT_DEPTH / 2 };
 enum { LEAST_PAGES = 2 };
 
 /* A word can take the place of one that was read only if that was read whole, from one copy. */
@@ -94,6 +94,10 @@ void tally_addressing(Tally *tally, const Link *link, const Reorder *reorder) {
         /* A count of the words takes the place of the write address, `base`, `position` and
          * `limit`. */
         tally->ff -= 3 * bits;
+    } else if (link->addressing == ADDRESSING_CORNER_TURN) {
+        tally_corner_turn(tally, link, reorder);
+        /* It does without the write address, `base`, `position` and `limit`. */
+        tally->ff -= 4 * bits;
     } else if (addressing_wraps(link)) {
         int moved_bits = bits + 1 - __builtin_ctzll((uint64_t)link->depth);
         tally->ff += 2;
@@ -108,6 +112,8 @@ Path addressing_path(const Link *link, const Operand *operand, Storage storage) 
     Path adding = path_adder(clock, ceil_log2(ring) + reorder_way_bits(link));
     Path memory = memory_read_path(clock, link_bank_shape(link, operand), storage);
     Path reading = memory;
+    if (link->addressing == ADDRESSING_CORNER_TURN)
+        return path_longer(memory, corner_turn_path(clock, link));
     if (!link->is_wired && reorder->taps * reorder->grain > link->read_lanes)
         reading = path_then(path_then(reading, path_luts(clock, 1)), adding);
     if (addressing_wraps(link))
@@ -129,54 +135,21 @@ static int64_t in_place_depth(const Link *link, const Reorder *reorder) {
     return words <= block ? block : words <= most ? most : 0;
 }
 
-/* In LUTs, with the words in whichever place is the cheaper. */
-static int64_t price_of(const Link *link, const Operand *operand) {
-    const Target *target = operand->reader->design->target;
-    int64_t least = INT64_MAX;
-    Storage last = target_has(target, RESOURCE_BRAM) ? STORAGE_BLOCK : STORAGE_DISTRIBUTED;
-    for (Storage storage = STORAGE_DISTRIBUTED; storage <= last; storage++) {
-        Tally tally = {target->family};
-        tally_fifo_memory(&tally, link, operand, storage);
-        tally_reorder(&tally, link, operand);
-        least = min_i64(least, tally_resources(&tally).of[RESOURCE_LUT] +
-                                   tally.bram * LUTS_PER_HALF_BLOCK);
-    }
-    return least;
-}
-
-/* The clock's period, or a longer one that the addresses need. */
-static int period_of(const Link *link, const Operand *operand, Storage storage) {
-    const Clock *clock = unit_clock(operand->reader);
-    return max_int(clock->period_ps,
-                   path_period_ps(clock, addressing_path(link, operand, storage)));
-}
-
-/* Pages are taken only where they cost less than the other way, and no speed. */
-static bool is_worth_paging(const Link *paged, const Link *other, const Operand *operand) {
-    const Reorder *reorder = operand->reorder;
+static bool has_small_tables(const Link *paged, const Reorder *reorder) {
     MemoryShape table = table_shape(paged, reorder, addressing_span(paged, reorder));
-    if (paged->depth >= other->depth || table.depth * table.bits > MOST_VARIABLE_BITS)
-        return false;
-    for (Storage storage = STORAGE_DISTRIBUTED; storage <= STORAGE_BLOCK; storage++)
-        if (period_of(paged, operand, storage) > period_of(other, operand, storage))
-            return false;
-    return price_of(paged, operand) < price_of(other, operand);
+    return table.depth * table.bits <= MOST_VARIABLE_BITS;
 }
 
 void addressing_prepare(Link *link, const Operand *operand) {
     link->depth = addressing_least_held(link, operand->reorder);
     Link banked = *link;
     banked.skewed_banks = banks_needed(link, operand);
-    if (banked.skewed_banks && price_of(&banked, operand) < price_of(link, operand))
+    if (banked.skewed_banks && link_buffer_price(&banked, operand) < link_buffer_price(link, operand))
         *link = banked;
 }
 
-void addressing_choose(Link *link, const Operand *operand) {
+static void reuse_words(Link *link, const Operand *operand, Lanes reader_lanes) {
     const Reorder *reorder = operand->reorder;
-    link->addressing = ADDRESSING_RING;
-    link->depth = ring_depth(link, operand);
-    if (!addressing_may_reuse_words(link, reorder))
-        return;
     Link other = *link;
     other.addressing = ADDRESSING_IN_PLACE;
     other.depth = in_place_depth(link, reorder);
@@ -186,8 +159,21 @@ void addressing_choose(Link *link, const Operand *operand) {
     int64_t page = page_words(link, reorder);
     other.addressing = ADDRESSING_PAGED;
     other.depth = max_i64(ceil_div(link->held_words, page), LEAST_PAGES) * page;
-    if (is_worth_paging(&other, link, operand))
+    if (other.depth < link->depth && has_small_tables(&other, reorder) &&
+        link_is_better(&other, link, operand, reader_lanes))
         *link = other;
+}
+
+void addressing_choose(Link *link, const Operand *operand, Lanes reader_lanes) {
+    link->addressing = ADDRESSING_RING;
+    link->skewed_banks = link->tap_lanes > 1 ? link->skewed_banks : 0;
+    link->depth = ring_depth(link, operand);
+    if (addressing_may_reuse_words(link, operand->reorder))
+        reuse_words(link, operand, reader_lanes);
+    Link turn = *link;
+    if (corner_turn_suits(link, operand) && corner_turn_pad(&turn, operand) &&
+        turn.depth < link->depth && link_is_better(&turn, link, operand, reader_lanes))
+        *link = turn;
 }
 
 void addressing_parameters(Parameters *parameters, const Link *link, const Reorder *reorder) {
@@ -195,6 +181,8 @@ void addressing_parameters(Parameters *parameters, const Link *link, const Reord
         parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
         parameter_number(parameters, "COLUMNS", reorder->columns);
         parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
+    } else if (link->addressing == ADDRESSING_CORNER_TURN) {
+        corner_turn_parameters(parameters, link, reorder);
     } else if (link->addressing == ADDRESSING_PAGED) {
         parameter_number(parameters, "RING", addressing_span(link, reorder));
         parameter_number(parameters, "PAGE", page_words(link, reorder));

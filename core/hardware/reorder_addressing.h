@@ -12,7 +12,7 @@ int64_t addressing_least_held(const Link *link, const Reorder *reorder);
 /* Gives the link the least depth, and skewed banks where they cost less than copies. */
 void addressing_prepare(Link *link, const Operand *operand);
 /* Sets the link's addressing and depth, from what its schedule needs. */
-void addressing_choose(Link *link, const Operand *operand);
+void addressing_choose(Link *link, const Operand *operand, Lanes reader_lanes);
 
 /* The words that the loops' addresses count before they wrap. */
 int64_t addressing_span(const Link *link, const Reorder *reorder);

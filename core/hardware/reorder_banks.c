@@ -27,9 +27,11 @@ void tally_banks(Tally *tally, const Link *link, const Operand *operand) {
     int64_t banks = link->skewed_banks, ways = banks / banks_share(link);
     int64_t cell_bits = link->read_lanes * operand->value.stream.type.bits;
     tally_rotate(tally, ways, ways, cell_bits);
+    tally_rotate(tally, banks, link->tap_lanes, cell_bits);
+    tally->ff += ceil_log2(banks);
+    if (link->addressing == ADDRESSING_CORNER_TURN)
+        return;
     tally_rotate(tally, banks, banks, ceil_log2(link_bank_shape(link, operand).depth));
     /* Each tap's address reaches every bank through the rotation. The factor is fitted to Yosys. */
     tally->logic[LOGIC_LINES] += 2.5 * (double)(link->tap_lanes * ceil_log2(link->depth));
-    tally_rotate(tally, banks, link->tap_lanes, cell_bits);
-    tally->ff += ceil_log2(banks);
 }

@@ -129,6 +129,26 @@ def corner_turn(seed):
                  starts=[max(0, (1 - count) * stride) for count, stride in zip(counts, strides)])
 
 
+def matrices(seed):
+    """Transposes of cells of one or two elements, at any lanes. Rows and columns may come in parts,
+    and half of the results wait for another stream. The cells are wide, so that saving them pays."""
+    rng, graph, number = random.Random(seed), Builder(f"matrices_{seed}"), Format(48, 0)
+    count, cell = rng.choice([1, 1, 2]), rng.choice([1, 1, 1, 2])
+    (row_parts, column_parts), (row, column) = rng.choices([1, 1, 2], k=2), rng.sample(
+        [12, 16, 17, 24, 31, 32, 40], 2)
+    rows, columns = column_parts * column, row_parts * row
+    lanes = [cell * rng.choice([1, 2, 3, 4, 4, 8]) for _ in range(2)]
+    result = (count, columns * column_parts, column * cell)
+    x = graph.input((count, rows * row_parts, row * cell), number)
+    x = graph.node("add", [x, x], x.shape, number, fold=fold(lanes[0], lanes[0]))
+    y = reordered(graph, x, result, [count, columns, rows, cell],
+                  [rows * columns * cell, cell, columns * cell, 1], fold=fold(lanes[1], lanes[1]))
+    if rng.random() < 0.5:
+        y = graph.node("add", [y, graph.input(result, number)], result, number)
+    graph.output(y)
+    return graph.request({"sku": "ZU3EG", "clock_mhz": 100, "budget": {"bram_36k": 0}})
+
+
 def picks(seed):
     """Any lines, pixels and channels of an image, in any order of the axes. The words are wide, so
     that more than one buffer pays."""
@@ -246,6 +266,11 @@ class Reorders(HardwareTest):
         designs = [Design(corner_turn(seed)) for seed in range(16)]
         self.assert_exact(*designs)
         self.assertGreaterEqual(sum(has(design, "BANKS") for design in designs), 8)
+
+    def test_corner_turns_in_place(self):
+        designs = [Design(matrices(seed), frame_count=7) for seed in range(16)]
+        self.assert_exact(*designs)
+        self.assertGreaterEqual(sum(has(design, "PADDED_ROWS") for design in designs), 8)
 
     def test_several_buffers_in_any_order(self):
         designs = [Design(picks(seed), frame_count=6) for seed in range(16)]

@@ -9,7 +9,7 @@
 module qord_fifo #(
     parameter int LANES        = 2,
     parameter int BITS         = 8,
-    parameter int DEPTH        = 16,  // a power of two
+    parameter int DEPTH        = 16,  // with CELLS, a power of two or whole rows
     parameter int STORAGE      = 1,
     parameter int COMMIT_WORDS = 6,
     parameter int RUN_WORDS    = 4,
@@ -35,13 +35,15 @@ module qord_fifo #(
   localparam int WAYS = (LANES + READ_LANES - 1) / READ_LANES;
   localparam int WAY_BITS = WAYS > 1 ? $clog2(WAYS) : 1;
   // One bit above the address tells a full ring from an empty one.
-  logic [A:0] write_position, readable, read_position, oldest;
+  logic [A:0] write_position, after_write, readable, read_position, oldest;
   logic [BANKS-1:0] bank;
   logic [A-1:0] across;
   logic [WAY_BITS-1:0] way;
   wire write = in_valid && in_ready;
   wire read = read_position != readable && (!out_valid || out_ready);
+  wire unused_after = &after_write;
 
+  qord_advance #(.DEPTH(DEPTH)) writes (.position(write_position), .following(after_write));
   assign in_ready = write_position != {!oldest[A], oldest[A-1:0]};
   always_ff @(posedge clk)
     if (!rst_n) out_valid <= 1'b0;
@@ -51,7 +53,7 @@ module qord_fifo #(
     logic [A:0] unused_settled;
     logic row_ends, last_row;
     qord_every #(.COUNT(ROWS)) rows (.clk, .rst_n, .step(row_ends), .last(last_row));
-    qord_pointer #(.BITS(A + 1), .WORDS(ROW_WORDS)) pointer (
+    qord_pointer #(.DEPTH(DEPTH), .WORDS(ROW_WORDS)) pointer (
         .clk, .rst_n, .step(write), .final_pass(bank[BANKS-1] || last_row), .pass_ends(row_ends),
         .position(write_position), .settled(unused_settled));
     always_ff @(posedge clk)
@@ -62,7 +64,7 @@ module qord_fifo #(
     assign bank = 1'b1;
     always_ff @(posedge clk)
       if (!rst_n) write_position <= '0;
-      else if (write) write_position <= write_position + 1'b1;
+      else if (write) write_position <= after_write;
   end
 
   if (COMMIT_WORDS > 1) begin : g_commit
@@ -70,7 +72,7 @@ module qord_fifo #(
     qord_every #(.COUNT(COMMIT_WORDS)) words (.clk, .rst_n, .step(write), .last(completes));
     always_ff @(posedge clk)
       if (!rst_n) readable <= '0;
-      else if (write && completes) readable <= write_position + 1'b1;
+      else if (write && completes) readable <= after_write;
   end else begin : g_cut_through
     assign readable = write_position;
   end
@@ -82,7 +84,8 @@ module qord_fifo #(
     wire row_ends = read && last_inner;
     wire pass_ends = row_ends && at_bottom && column == CELL_BITS'(CELLS - 1);
     wire run_ends = pass_ends && final_pass;
-    wire [A:0] below = read_position + (A + 1)'(ROW_WORDS);
+    logic [A:0] below;
+    qord_advance #(.DEPTH(DEPTH), .WORDS(ROW_WORDS)) reads (.position(read_position), .following(below));
     qord_every #(.COUNT(INNER)) inners (.clk, .rst_n, .step(read), .last(last_inner));
     qord_every #(.COUNT(RUN_WORDS / ROW_WORDS)) rows (.clk, .rst_n, .step(row_ends), .last(at_bottom));
     qord_every #(.COUNT(PASSES)) passes (.clk, .rst_n, .step(pass_ends), .last(final_pass));
@@ -100,16 +103,18 @@ module qord_fifo #(
     assign {across, way} = '0;
     logic pass_ends, final_pass;
     qord_every #(.COUNT(PASSES)) passes (.clk, .rst_n, .step(pass_ends), .last(final_pass));
-    qord_pointer #(.BITS(A + 1), .WORDS(RUN_WORDS)) pointer (
+    qord_pointer #(.DEPTH(DEPTH), .WORDS(RUN_WORDS)) pointer (
         .clk, .rst_n, .step(read), .final_pass, .pass_ends, .position(read_position),
         .settled(oldest));
   end else begin : g_once
+    logic [A:0] following;
     wire unused = &RUN_WORDS;
+    qord_advance #(.DEPTH(DEPTH)) reads (.position(read_position), .following);
     assign {across, way} = '0;
     assign oldest = read_position;
     always_ff @(posedge clk)
       if (!rst_n) read_position <= '0;
-      else if (read) read_position <= read_position + 1'b1;
+      else if (read) read_position <= following;
   end
 
   wire unused_inner = &INNER;

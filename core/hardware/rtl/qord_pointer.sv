@@ -1,8 +1,9 @@
 // A position in a ring that goes over a run of WORDS words again and again, until `final_pass`.
 // `settled` is the first word that it may still come back to.
 module qord_pointer #(
-    parameter int BITS  = 4,
-    parameter int WORDS = 3
+    parameter int DEPTH = 8,
+    parameter int WORDS = 3,
+    parameter int BITS  = $clog2(DEPTH) + 1
 ) (
     input  logic            clk,
     input  logic            rst_n,
@@ -13,7 +14,8 @@ module qord_pointer #(
     output logic [BITS-1:0] settled
 );
   logic last_word;
-  wire [BITS-1:0] following = position + 1'b1;
+  logic [BITS-1:0] following;
+  qord_advance #(.DEPTH(DEPTH)) advance (.position, .following);
   qord_every #(.COUNT(WORDS)) words (.clk, .rst_n, .step, .last(last_word));
   assign pass_ends = step && last_word;
   always_ff @(posedge clk) begin

@@ -13,6 +13,8 @@
 // leave. It transposes them as qord_stride explains, or without COLUMNS flips them. A flip's DEPTH may
 // have one run to spare, into which the next block starts while this one's last run is read.
 //
+// With ROWS it transposes in place in BANKS, as qord_corner_turn explains.
+//
 // With PAGE, the ring has RING addresses, and qord_pages finds each a place among fewer words.
 module qord_reorder #(
     parameter int                      BITS        = 8,
@@ -30,6 +32,9 @@ module qord_reorder #(
     parameter int                      SLOTS       = 0,
     parameter int                      COLUMNS     = 0,
     parameter int                      RUN_WORDS   = 1,
+    parameter int                      ROWS        = 0,
+    parameter int                      PADDED_ROWS = 0,
+    parameter int                      PADDED_COLUMNS = 0,
     parameter int                      PAGE        = 0,
     parameter int                      RING        = DEPTH,
     parameter int                      INNER       = 1,
@@ -67,7 +72,7 @@ module qord_reorder #(
   localparam int WAYS = (LANES + READ_LANES - 1) / READ_LANES;
   localparam int WAY_BITS = WIRED ? 0 : $clog2(WAYS);
   // Unless addresses wrap by themselves, a word's number is its address or DEPTH less, with a sign.
-  localparam bit WRAPS = SLOTS == 0 && RING != 2 ** A;
+  localparam bit WRAPS = SLOTS == 0 && ROWS == 0 && RING != 2 ** A;
   localparam int N = WRAPS ? A + 1 : A;
   localparam int P = N + WAY_BITS;
   localparam int W = $clog2(KEPT_WORDS + RING + 1);
@@ -111,7 +116,10 @@ module qord_reorder #(
     assign has_word = 1'b1;
   end
 
-  if (SLOTS > 0) begin : g_in_place
+  if (ROWS > 0) begin : g_no_addresses
+    wire unused_ring = &{limit, write_address};
+    assign {laps, write_address, place_address} = '0;
+  end else if (SLOTS > 0) begin : g_in_place
     wire unused_limit = &limit;
     assign has_address = 1'b1;
     assign laps = 1'b0;
@@ -133,7 +141,6 @@ module qord_reorder #(
   end else begin : g_ring
     logic [A-1:0] ring_address;
     logic last_address;
-    wire unused_run = &{RUN_WORDS, COLUMNS};
     assign has_address = written < limit;
     assign laps = WRAPS && write && last_address;
     qord_counter #(.COUNT(RING)) writes (
@@ -232,7 +239,8 @@ module qord_reorder #(
     tap_offset = TAP_OFFSETS[(TAP_ENTRIES > 1 ? tap : 0)*32+:32] + tap * TAP_STRIDE;
   endfunction
 
-  wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address, first_place};
+  wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address, first_place, RUN_WORDS, COLUMNS,
+                  PADDED_ROWS, PADDED_COLUMNS};
   if (WIRED) begin : g_wired
     logic [LANES*BITS-1:0] word;
     logic [TAP_STEPS*TAP_LANES*CELL-1:0] beats;
@@ -266,13 +274,22 @@ module qord_reorder #(
       always_ff @(posedge clk) if (read) was_last <= last_taps;
       // Here a lane that has no tap left may read what was never written.
       assign out = was_last ? (TAP_LANES * CELL)'(cells[LAST_LANES*CELL-1:0]) : cells;
-      qord_banks #(
-          .CELL(CELL), .WAYS(BANK_WAYS), .TAPS(TAP_LANES), .BANKS(BANKS),
-          .STRIDE(TAP_STRIDE / BANK_WAYS), .DEPTH(DEPTH), .STORAGE(STORAGE)
-      ) banks (
-          .clk, .write, .write_address, .write_word((BANK_WAYS * CELL)'(in)), .read,
-          .read_addresses(addresses), .read_way(first_place[(WAYS > 1 ? WAY_BITS : 1)-1:0]),
-          .read_cells(cells));
+      if (ROWS > 0) begin : g_corner_turn
+        wire unused_addresses = &{addresses, BANK_WAYS};
+        qord_corner_turn #(
+            .CELL(CELL), .WAYS(WAYS), .TAPS(TAP_LANES), .BANKS(BANKS), .ROWS(ROWS), .COLUMNS(COLUMNS),
+            .PADDED_ROWS(PADDED_ROWS), .PADDED_COLUMNS(PADDED_COLUMNS), .STORAGE(STORAGE)
+        ) turn (
+            .clk, .rst_n, .has_room(has_address), .write, .write_word(in), .read, .read_cells(cells));
+      end else begin : g_skewed_ring
+        qord_banks #(
+            .CELL(CELL), .WAYS(BANK_WAYS), .TAPS(TAP_LANES), .BANKS(BANKS),
+            .STRIDE(TAP_STRIDE / BANK_WAYS), .DEPTH(DEPTH), .STORAGE(STORAGE)
+        ) banks (
+            .clk, .write, .write_address, .write_word((BANK_WAYS * CELL)'(in)), .read,
+            .read_addresses(addresses), .read_way(first_place[(WAYS > 1 ? WAY_BITS : 1)-1:0]),
+            .read_cells(cells));
+      end
     end else begin : g_no_banks
       assign out = cells;
     end
