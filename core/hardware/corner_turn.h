@@ -14,9 +14,9 @@ static inline int64_t corner_turn_bank_depth(const Link *link) {
 }
 
 /* Its pointers, and the count of its room. */
-void tally_corner_turn(Tally *tally, const Link *link, const Reorder *reorder);
+void tally_corner_turn(Tally *tally, const Link *link, const Operand *operand);
 /* The longest path that ends in a pointer. */
 Path corner_turn_path(const Clock *clock, const Link *link);
-void corner_turn_parameters(Parameters *parameters, const Link *link, const Reorder *reorder);
+void corner_turn_parameters(Parameters *parameters, const Link *link, const Operand *operand);
 
 #endif

@@ -118,12 +118,13 @@ static void deepen_for_reuse(Watcher *watcher, const Operand *operand) {
     const Unit *reader = operand->reader;
     int64_t row_words = watcher->link->row_words, row = operand->value.stream.length;
     int64_t length = reader->result.length, apart = row / gcd_i64(row, length);
-    int64_t burst = min_i64(ceil_div(length * row_words, row),
-                            unit_step_cycles(reader, watcher->reader_lanes));
+    int64_t burst =
+        min_i64(ceil_div(length * row_words, row), unit_step_cycles(reader, watcher->reader_lanes));
     for (int64_t step = 0; step < apart && !job_failed(watcher->job); step++)
-        make_room(watcher, step, apart,
-                  (IndexRun){reader->result.rows / apart, step * length / row, apart * length / row},
-                  step * length % row * row_words / row, burst);
+        make_room(
+            watcher, step, apart,
+            (IndexRun){reader->result.rows / apart, step * length / row, apart * length / row},
+            step * length % row * row_words / row, burst);
 }
 
 static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {

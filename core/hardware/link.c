@@ -384,7 +384,8 @@ static int64_t price_in(const Link *link, const Operand *operand, Storage storag
 
 Storage link_cheaper_storage(const Link *link, const Operand *operand) {
     return target_has(operand->reader->design->target, RESOURCE_BRAM) &&
-                   price_in(link, operand, STORAGE_BLOCK) < price_in(link, operand, STORAGE_DISTRIBUTED)
+                   price_in(link, operand, STORAGE_BLOCK) <
+                       price_in(link, operand, STORAGE_DISTRIBUTED)
                ? STORAGE_BLOCK
                : STORAGE_DISTRIBUTED;
 }

@@ -17,7 +17,12 @@ typedef enum { SLICE_NONE, SLICE_FORWARD, SLICE_FULL } RegisterSlice;
 /* Of a reorder buffer. A ring frees its oldest row first. In the others each word that is read
  * makes room at once: a transpose or a flip works out its addresses, a corner turn does so for
  * each of several banks, and pages look theirs up. */
-typedef enum { ADDRESSING_RING, ADDRESSING_IN_PLACE, ADDRESSING_CORNER_TURN, ADDRESSING_PAGED } Addressing;
+typedef enum {
+    ADDRESSING_RING,
+    ADDRESSING_IN_PLACE,
+    ADDRESSING_CORNER_TURN,
+    ADDRESSING_PAGED
+} Addressing;
 /* The cells of a corner turn's matrix, with the empty ones. */
 typedef struct {
     int64_t rows, columns;

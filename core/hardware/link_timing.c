@@ -134,7 +134,8 @@ static int period_of(Link link, const Operand *operand, Storage storage, Path en
     return max_int(clock->period_ps, path_period_ps(clock, path));
 }
 
-bool link_is_better(const Link *link, const Link *other, const Operand *operand, Lanes reader_lanes) {
+bool link_is_better(const Link *link, const Link *other, const Operand *operand,
+                    Lanes reader_lanes) {
     if (link_buffer_price(link, operand) >= link_buffer_price(other, operand))
         return false;
     Path entry = entry_path(operand->reader, reader_lanes);

@@ -18,7 +18,8 @@ Path link_worst_arrival(const Operand *operand);
  * to cut a ready path. */
 RegisterSlice link_choose_slice(const Link *link, const Operand *operand, Lanes reader_lanes);
 /* Whether its buffer costs less than the other's, and either meets the clock or is no slower. */
-bool link_is_better(const Link *link, const Link *other, const Operand *operand, Lanes reader_lanes);
+bool link_is_better(const Link *link, const Link *other, const Operand *operand,
+                    Lanes reader_lanes);
 /* Whether it may have a slice. Where streams meet, one without a FIFO must not run ahead. */
 static inline bool link_may_slice(const Link *link, const Operand *operand) {
     return operand->access != ACCESS_FRAME && !operand->lag_rows && !link->is_queue &&

@@ -142,7 +142,7 @@ void tally_reorder(Tally *tally, const Link *link, const Operand *operand) {
     tally_counter(tally, rows * link->row_words);
     tally_loops(tally, link, reorder);
     tally_taps(tally, link, operand);
-    tally_addressing(tally, link, reorder);
+    tally_addressing(tally, link, operand);
 }
 
 Path reorder_output_path(const Clock *clock, const Link *link, const Operand *operand) {
@@ -249,7 +249,7 @@ void reorder_parameters(Parameters *parameters, const Link *link, const Operand 
     parameter_number(parameters, "FIRST_WORD", reorder->first_row * link->row_words);
     parameter_number(parameters, "KEPT_WORDS", reorder->kept_rows * link->row_words);
     parameter_number(parameters, "SPAN_WORDS", reorder->span_rows * link->row_words);
-    addressing_parameters(parameters, link, reorder);
+    addressing_parameters(parameters, link, operand);
     tap_parameters(parameters, link, operand);
     loop_parameters(parameters, link, reorder);
 }

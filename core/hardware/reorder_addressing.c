@@ -84,7 +84,8 @@ static void tally_slots(Tally *tally, const Link *link, const Reorder *reorder) 
     tally_counter(tally, reorder->columns ? reorder->columns + 1 : reorder->block / reorder->run);
 }
 
-void tally_addressing(Tally *tally, const Link *link, const Reorder *reorder) {
+void tally_addressing(Tally *tally, const Link *link, const Operand *operand) {
+    const Reorder *reorder = operand->reorder;
     int bits = ceil_log2(link->depth);
     if (link->addressing == ADDRESSING_PAGED) {
         tally_pages(tally, link, reorder);
@@ -95,9 +96,10 @@ void tally_addressing(Tally *tally, const Link *link, const Reorder *reorder) {
          * `limit`. */
         tally->ff -= 3 * bits;
     } else if (link->addressing == ADDRESSING_CORNER_TURN) {
-        tally_corner_turn(tally, link, reorder);
-        /* It does without the write address, `base`, `position` and `limit`. */
-        tally->ff -= 4 * bits;
+        tally_corner_turn(tally, link, operand);
+        /* It does without the write address, `base`, `position`, `limit` and `walked`, and the
+         * loops across. */
+        tally->ff -= 6 * bits;
     } else if (addressing_wraps(link)) {
         int moved_bits = bits + 1 - __builtin_ctzll((uint64_t)link->depth);
         tally->ff += 2;
@@ -144,7 +146,8 @@ void addressing_prepare(Link *link, const Operand *operand) {
     link->depth = addressing_least_held(link, operand->reorder);
     Link banked = *link;
     banked.skewed_banks = banks_needed(link, operand);
-    if (banked.skewed_banks && link_buffer_price(&banked, operand) < link_buffer_price(link, operand))
+    if (banked.skewed_banks &&
+        link_buffer_price(&banked, operand) < link_buffer_price(link, operand))
         *link = banked;
 }
 
@@ -176,13 +179,14 @@ void addressing_choose(Link *link, const Operand *operand, Lanes reader_lanes) {
         *link = turn;
 }
 
-void addressing_parameters(Parameters *parameters, const Link *link, const Reorder *reorder) {
+void addressing_parameters(Parameters *parameters, const Link *link, const Operand *operand) {
+    const Reorder *reorder = operand->reorder;
     if (link->addressing == ADDRESSING_IN_PLACE) {
         parameter_number(parameters, "SLOTS", reorder->block / reorder->run);
         parameter_number(parameters, "COLUMNS", reorder->columns);
         parameter_number(parameters, "RUN_WORDS", run_words(link, reorder));
     } else if (link->addressing == ADDRESSING_CORNER_TURN) {
-        corner_turn_parameters(parameters, link, reorder);
+        corner_turn_parameters(parameters, link, operand);
     } else if (link->addressing == ADDRESSING_PAGED) {
         parameter_number(parameters, "RING", addressing_span(link, reorder));
         parameter_number(parameters, "PAGE", page_words(link, reorder));

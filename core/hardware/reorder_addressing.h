@@ -20,9 +20,9 @@ int64_t addressing_span(const Link *link, const Reorder *reorder);
 bool addressing_wraps(const Link *link);
 
 /* What the addresses take beyond those of a ring whose depth is a power of two. */
-void tally_addressing(Tally *tally, const Link *link, const Reorder *reorder);
+void tally_addressing(Tally *tally, const Link *link, const Operand *operand);
 /* Through the memory's addresses, to its read register. */
 Path addressing_path(const Link *link, const Operand *operand, Storage storage);
-void addressing_parameters(Parameters *parameters, const Link *link, const Reorder *reorder);
+void addressing_parameters(Parameters *parameters, const Link *link, const Operand *operand);
 
 #endif

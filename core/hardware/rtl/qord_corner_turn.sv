@@ -11,6 +11,8 @@ module qord_corner_turn #(
     parameter int BANKS          = 4,  // a power of two, and no fewer than either
     parameter int ROWS           = 8,
     parameter int COLUMNS        = 24,
+    parameter int ROW_PART       = 8,  // of a row, and of a column: cells that start a new beat
+    parameter int COLUMN_PART    = 8,
     parameter int PADDED_ROWS    = 9,
     parameter int PADDED_COLUMNS = 25,
     parameter int STORAGE        = 1
@@ -27,8 +29,7 @@ module qord_corner_turn #(
   localparam int S = $clog2(SLOTS);
   localparam int A = $clog2(SLOTS / BANKS);
   localparam int B = BANKS > 1 ? $clog2(BANKS) : 1;
-  localparam int ROW_WORDS = (COLUMNS + WAYS - 1) / WAYS;
-  localparam int MARGIN = PADDED_COLUMNS - ROW_WORDS * WAYS;
+  localparam int MARGIN = PADDED_COLUMNS - COLUMNS;
   localparam int ROUND = 2 ** $clog2(WAYS);
   localparam int ROUND_BITS = WAYS > 1 ? $clog2(WAYS) : 1;
 
@@ -37,20 +38,20 @@ module qord_corner_turn #(
   logic [BANKS-1:0] is_written, unused_is_read;
   logic [BANKS*A-1:0] write_addresses, read_addresses;
   qord_sweep #(
-      .BANKS(BANKS), .SLOTS(SLOTS), .LANES(WAYS), .BEATS(ROW_WORDS), .LINES(ROWS),
+      .BANKS(BANKS), .SLOTS(SLOTS), .LANES(WAYS), .PART(ROW_PART), .LENGTH(COLUMNS), .LINES(ROWS),
       .PITCH(PADDED_COLUMNS), .FIRST(MARGIN), .FACTOR(PADDED_COLUMNS)
   ) writes (
       .clk, .rst_n, .step(write), .advance(write_advance), .first_bank(write_bank),
       .is_used(is_written), .addresses(write_addresses));
   qord_sweep #(
-      .BANKS(BANKS), .SLOTS(SLOTS), .LANES(TAPS), .BEATS((ROWS + TAPS - 1) / TAPS), .LINES(COLUMNS),
+      .BANKS(BANKS), .SLOTS(SLOTS), .LANES(TAPS), .PART(COLUMN_PART), .LENGTH(ROWS), .LINES(COLUMNS),
       .PITCH(PADDED_ROWS), .FIRST(MARGIN * PADDED_ROWS), .FACTOR(PADDED_COLUMNS),
       .FIRST_STRIDE(PADDED_COLUMNS)
   ) reads (
       .clk, .rst_n, .step(read), .advance(read_advance), .first_bank(read_bank),
       .is_used(unused_is_read), .addresses(read_addresses));
 
-  // How far the reader's index in one matrix is past the end of the writer's word in the next.
+  // How far the reader's index in one matrix is past a whole word of the writer's in the next.
   logic [S+1:0] room;
   assign has_room = !room[S+1];
   always_ff @(posedge clk)

@@ -33,6 +33,7 @@ module qord_reorder #(
     parameter int                      COLUMNS     = 0,
     parameter int                      RUN_WORDS   = 1,
     parameter int                      ROWS        = 0,
+    parameter int                      ROW_PART    = 0,
     parameter int                      PADDED_ROWS = 0,
     parameter int                      PADDED_COLUMNS = 0,
     parameter int                      PAGE        = 0,
@@ -240,7 +241,7 @@ module qord_reorder #(
   endfunction
 
   wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address, first_place, RUN_WORDS, COLUMNS,
-                  PADDED_ROWS, PADDED_COLUMNS};
+                  ROW_PART, PADDED_ROWS, PADDED_COLUMNS};
   if (WIRED) begin : g_wired
     logic [LANES*BITS-1:0] word;
     logic [TAP_STEPS*TAP_LANES*CELL-1:0] beats;
@@ -278,7 +279,8 @@ module qord_reorder #(
         wire unused_addresses = &{addresses, BANK_WAYS};
         qord_corner_turn #(
             .CELL(CELL), .WAYS(WAYS), .TAPS(TAP_LANES), .BANKS(BANKS), .ROWS(ROWS), .COLUMNS(COLUMNS),
-            .PADDED_ROWS(PADDED_ROWS), .PADDED_COLUMNS(PADDED_COLUMNS), .STORAGE(STORAGE)
+            .ROW_PART(ROW_PART), .COLUMN_PART(TAPS), .PADDED_ROWS(PADDED_ROWS),
+            .PADDED_COLUMNS(PADDED_COLUMNS), .STORAGE(STORAGE)
         ) turn (
             .clk, .rst_n, .has_room(has_address), .write, .write_word(in), .read, .read_cells(cells));
       end else begin : g_skewed_ring

@@ -1,14 +1,15 @@
 // The addresses of one side of qord_corner_turn: a pointer into each of its banks.
 //
-// A beat takes LANES cells, whose indices count up from FIRST. After BEATS it skips to the next line,
-// which starts PITCH after this one. A cell's slot is its index times the matrix's stride, modulo
-// SLOTS. Every stride is 1 modulo BANKS, so the banks take turns, and a slot's upper bits are its
-// address. Each matrix's stride is FACTOR times that of the one before.
+// The cells' indices count up from FIRST, along LINES of LENGTH cells that start PITCH apart. A beat
+// takes LANES cells, or the rest of a PART of a line. A cell's slot is its index times the matrix's
+// stride, modulo SLOTS. Every stride is 1 modulo BANKS, so the banks take turns, and a slot's upper
+// bits are its address. Each matrix's stride is FACTOR times that of the one before.
 module qord_sweep #(
     parameter int BANKS        = 4,    // a power of two
     parameter int SLOTS        = 224,  // a multiple of it
     parameter int LANES        = 3,
-    parameter int BEATS        = 8,
+    parameter int PART         = 8,
+    parameter int LENGTH       = 24,
     parameter int LINES        = 8,
     parameter int PITCH        = 25,
     parameter int FIRST        = 1,
@@ -26,7 +27,9 @@ module qord_sweep #(
     output logic [  BANKS-1:0] is_used,
     output logic [BANKS*A-1:0] addresses
 );
-  localparam int SKIP = PITCH - (BEATS - 1) * LANES;
+  localparam int BEATS = (PART + LANES - 1) / LANES;
+  localparam int REST = PART - (BEATS - 1) * LANES;
+  localparam int SKIP = REST + PITCH - LENGTH;  // from a line's last beat to the next line
   // A matrix's seeds are slots: each bank's first, and then three distances. A pointer moves by a
   // round of the banks within a line, and at its end by the whole rounds of SKIP, or one more.
   localparam int SEEDS = BANKS + 3;
@@ -40,16 +43,19 @@ module qord_sweep #(
     seed_of = S'(64'(index) * 64'(FIRST_STRIDE) % 64'(SLOTS) * 64'(times) % 64'(SLOTS));
   endfunction
 
-  logic last_beat, last_line;
+  logic ends_part, last_part, last_line;
+  wire last_beat = ends_part && last_part;
+  wire [B:0] lanes = ends_part ? (B + 1)'(REST) : (B + 1)'(LANES);
   wire line_ends = step && last_beat;
   wire ends = line_ends && last_line;
-  assign advance = !last_beat ? (S + 1)'(LANES)
+  assign advance = !last_beat ? (S + 1)'(lanes)
       : last_line ? (S + 1)'(SKIP + SLOTS + 1 - LINES * PITCH) : (S + 1)'(SKIP);
-  qord_every #(.COUNT(BEATS)) beats (.clk, .rst_n, .step, .last(last_beat));
+  qord_every #(.COUNT(BEATS)) beats (.clk, .rst_n, .step, .last(ends_part));
+  qord_every #(.COUNT(LENGTH / PART)) parts (.clk, .rst_n, .step(step && ends_part), .last(last_part));
   qord_every #(.COUNT(LINES)) lines (.clk, .rst_n, .step(line_ends), .last(last_line));
   always_ff @(posedge clk)
     if (!rst_n || ends || BANKS == 1) first_bank <= '0;
-    else if (step) first_bank <= first_bank + (last_beat ? B'(SKIP) : B'(LANES));
+    else if (step) first_bank <= first_bank + (last_beat ? B'(SKIP) : B'(lanes));
 
   // The next matrix's seeds are worked out during this one, which must last long enough. They go
   // round a shift register. For each bit of FACTOR, the product doubles and may then gain the seed.
@@ -90,7 +96,7 @@ module qord_sweep #(
     if (i < BANKS) begin : g_pointer
       wire [B:0] lane = {1'b0, B'(i) - first_bank};
       wire is_passed = SKIP % BANKS > 0 && lane <= (B + 1)'(SKIP % BANKS - 1);
-      assign is_used[i] = lane < (B + 1)'(LANES);
+      assign is_used[i] = lane < lanes;
       assign moves = last_beat || is_used[i];
       assign addresses[i*A+:A] = value;
       qord_add_modulo #(.MODULUS(SLOTS / BANKS)) add (

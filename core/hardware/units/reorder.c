@@ -29,7 +29,7 @@ static void add_buffer(Job *job, Buffers *buffers, const IndexNest *nest, int64_
     if (job_failed(job))
         return;
     const Reorder *reorder = walk.reorder;
-    bool reuses_words = reorder->run >= min_i64(walk.row_length, length);
+    bool reuses_words = reorder->columns || reorder->run >= min_i64(walk.row_length, length);
     /* A ring takes the next rows in while it keeps the last. */
     int64_t rows = reuses_words ? reorder->least_held_rows : 2 * reorder->least_rows;
     buffers->price += BITS_FOR_A_BUFFER + nest_run_count(nest) * BITS_FOR_A_RUN +
@@ -145,11 +145,58 @@ static bool add_interleaving(Job *job, Buffers *buffers, const Axes *all, int64_
     return true;
 }
 
+static Buffers cheaper(Buffers a, Buffers b) {
+    return b.count && b.price < a.price ? b : a;
+}
+
+/* Of the loops from `first` on. */
+static int furthest_loop(const IndexNest *nest, int first) {
+    int furthest = first;
+    for (int k = first; k < nest->count; k++)
+        furthest = nest->loops[k].extent > nest->loops[furthest].extent ? k : furthest;
+    return furthest;
+}
+
+/* Moves the loop that reaches furthest outwards, so that a first buffer holds only one of its
+ * turns, and then moves it back by a transpose, which works in place. There are no buffers where
+ * the rows between the two would be so short that they cost speed. */
+static Buffers transposed_last(Job *job, Stream x, const IndexNest *nest, int64_t length) {
+    Buffers buffers = {.result = x};
+    int first = 0;
+    while (first < nest->count && furthest_loop(nest, first) == first)
+        first++;
+    if (first == nest->count)
+        return buffers;
+    int moved = furthest_loop(nest, first);
+    int64_t columns = 1, run = 1, rows = nest->loops[moved].count;
+    IndexNest local = {nest->start}, transpose = {0};
+    for (int k = 0; k < nest->count; k++) {
+        const IndexLoop *loop = &nest->loops[k < first || k > moved ? k
+                                             : k == first           ? moved
+                                                                    : k - 1];
+        nest_push_runs(job, &local, loop->runs, loop->run_count);
+        if (k > first)
+            *(k > moved ? &run : &columns) *= loop->count;
+    }
+    int64_t row_length = run > 1 ? gcd_i64(run, length) : nest->loops[moved - 1].count;
+    if (row_length < min_i64(x.length, length))
+        return buffers;
+    add_buffer(job, &buffers, &local, row_length);
+    nest_push(job, &transpose, nest_count(nest) / (rows * columns * run), rows * columns * run);
+    nest_push(job, &transpose, columns, run);
+    nest_push(job, &transpose, rows, columns * run);
+    nest_push(job, &transpose, run, 1);
+    add_buffer(job, &buffers, &transpose, length);
+    buffers.price += BITS_FOR_A_BUFFER; /* for the pointers into its banks */
+    return buffers;
+}
+
 static Buffers cheapest_buffers(Job *job, Stream x, const IndexNest *nest, int64_t length) {
     Buffers best = {.result = x}, sifted = best;
     add_buffer(job, &best, nest, length);
     if (job_failed(job) || best.price < 2 * BITS_FOR_A_BUFFER)
         return best;
+    best = cheaper(best, transposed_last(job, x, nest, length));
     RowNest cut = nest_by_rows(job, nest, x.length, length);
     Axes all = axes_of(job, &cut);
     IndexNest first = {cut.nest.start * cut.grain}, rest = {0};
@@ -158,13 +205,13 @@ static Buffers cheapest_buffers(Job *job, Stream x, const IndexNest *nest, int64
         return best;
     add_buffer(job, &sifted, &first, row_length);
     Buffers interleaved = sifted;
-    if (add_interleaving(job, &interleaved, &all, length) && interleaved.price < best.price)
-        best = interleaved;
+    if (add_interleaving(job, &interleaved, &all, length))
+        best = cheaper(best, interleaved);
     if (!sifted.count)
         return best;
     push_sifted(job, &rest, all.axes, all.axes + all.count);
     add_buffer(job, &sifted, &rest, length);
-    return sifted.price < best.price ? sifted : best;
+    return cheaper(best, sifted);
 }
 
 Value reordered(Design *design, const Node *node, Value x, const IndexNest *nest, int64_t length) {
