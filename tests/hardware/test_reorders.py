@@ -131,7 +131,7 @@ def corner_turn(seed):
 
 def matrices(seed):
     """Transposes of cells of one or two elements, at any lanes. Rows and columns may come in parts,
-    and half of the results wait for another stream. The cells are wide, so that saving them pays."""
+    and half of the results wait for another stream. Cells are wide, so that saving them pays."""
     rng, graph, number = random.Random(seed), Builder(f"matrices_{seed}"), Format(48, 0)
     count, cell = rng.choice([1, 1, 2]), rng.choice([1, 1, 1, 2])
     (row_parts, column_parts), (row, column) = rng.choices([1, 1, 2], k=2), rng.sample(
@@ -240,7 +240,8 @@ class Reorders(HardwareTest):
 
     def test_scattered_elements_are_kept_once(self):
         """PixelShuffle must keep every second line of its result, PixelUnshuffle a line of x, and a
-        flip or a transpose all that it reads. A transpose of the last axis takes two matrices."""
+        flip or a transpose all that it reads. Where the pointers would cost more than they save, a
+        transpose of the last axis takes two matrices."""
         line = 64 * 64
         cases = [
             (line // 2, 1.2, "shuffle", (2, 64, 64), (4, 128, 16), [2, 2, 64, 2, 16],
@@ -249,6 +250,9 @@ class Reorders(HardwareTest):
              [2 * line, 64, 1, line, 32], (32, 32), {}),
             (16 * 8 * 16, 1.2, "some", (16, 16, 32), (16, 8, 16), [16, 8, 16], [-512, 64, 1],
              (16, 16), {"starts": [15 * 512, 0, 0]}),
+            (128 * 96, 1.2, "large", (128, 96), (96, 128), [96, 128], [1, 96], (4, 4), {}),
+            (24 * 32 * 32, 1.2, "reversed", (24, 32, 32), (32, 32, 24), [32, 32, 24],
+             [1, 32, 32 * 32], (4, 4), {}),
             (64 * 32, 2.2, "corner", (64, 32), (32, 64), [32, 64], [1, 32], (8, 8), {})]
         designs = [Design(alone(*case, **more), frame_count=6) for _, _, *case, more in cases]
         self.assert_exact(*designs)
@@ -290,6 +294,16 @@ class Reorders(HardwareTest):
         self.assertIn(depths(flip)[0], range(2 * 40, 2 * 41 + 4))
         for design in others:
             self.assertTrue(any(depth & depth - 1 for depth in depths(design)), depths(design))
+
+    def test_a_fifo_has_any_depth(self):
+        """The second part of a concatenation waits whole for the first."""
+        graph = Builder("twice")
+        x = graph.input((150, 8), Q4_4, fold=fold(8, 8))
+        y = graph.node("relu", [x], x.shape, Q4_4, fold=fold(8, 8))
+        graph.output(graph.node("concat", [x, y], (300, 8), Q4_4, axis=0, fold=fold(8, 8)))
+        design = Design(graph.request({"sku": "ZU3EG", "budget": {"bram_36k": 0}}))
+        self.assert_exact(design)
+        self.assertIn(max(buffer["depth"] for buffer in design.report["buffers"]), range(148, 154))
 
     def test_a_slow_producer_leaves_no_rows_waiting(self):
         """The first two lines must be there at once, whatever reads the result."""
