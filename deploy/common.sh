@@ -7,7 +7,7 @@ declare -A packages_for=(
     [build]="build-essential cmake ninja-build pkg-config libmicrohttpd-dev libjansson-dev
              libsqlite3-dev nettle-dev libgmp-dev libunistring-dev libarchive-dev libisl-dev
              libprotobuf-c-dev protobuf-c-compiler libonnx-dev libcsv-dev libcurl4-gnutls-dev curl
-             libexpat1-dev libjs-chart.js libclang-19-dev libseccomp-dev libhdf5-dev"
+             libexpat1-dev libjs-chart.js libclang-19-dev libseccomp-dev libhdf5-dev libpcre2-dev"
     [tests]="libcmocka-dev verilator iverilog yosys tcl ccache jq python3-jsonschema python3-yaml
              python3-numpy python3-onnx libonnx-testdata python3-h5py python3-selenium chromium
              chromium-driver"

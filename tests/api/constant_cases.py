@@ -65,6 +65,11 @@ def arithmetic():
                                ("ij,kj,k->i", [matrix, IMAGE[1, 0], matrix[:, 0]])):
         yield case("Einsum", operands, np.einsum(equation, *operands), equation=equation)
     yield case("ReduceSum", [np.zeros((2, 0)), [1]], [0, 0])
+    yield case("Gemm", [np.zeros((2, 0)), np.zeros((0, 2)), [2.0, 3]], [[2, 3], [2, 3]])
+    for op in "Abs", "Relu", "Softmax", "LogSoftmax", "LpNormalization":
+        yield f"{op} of nothing", plus_input(
+            [node(op, "none", "a"), node("Concat", "a row", "c", axis=0)],
+            {"none": np.zeros((0, 2)), "row": [[2.0, 3]]}), [2, 3]
     for length in 6, 7:
         yield case("DFT", [IMAGE[0, :, :, :2], length, 1],
                    np.fft.irfft(IMAGE[0, :, :, 0] + 1j * IMAGE[0, :, :, 1], length),
@@ -88,4 +93,34 @@ def containers():
          node("Where", "yes first b", "c")], weights), IMAGE[0]
 
 
-CASES = [*layers(), *samplings(), *arithmetic(), *containers()]
+def strings():
+    """`a` and `b` are strings. Those that result are read as numbers, or are compared."""
+    def chain(name, nodes, wanted, **weights):
+        texts = {key: np.array(weights[key], object) for key in ("a", "b") if key in weights}
+        return name, plus_input(nodes, {**weights, **texts}, 22), wanted
+
+    number = node("Cast", "s", "c", to=TensorProto.FLOAT)
+    yield chain("StringConcat", [node("StringConcat", "a b", "s"), number],
+                [[15, 1.25], [-25, -2.25]], a=[["1"], ["-2"]], b=["5", ".25"])
+    yield chain("StringSplit", [node("StringSplit", "a", "t n", delimiter="::"),
+                                node("StringConcat", "b t", "s"), number],
+                [[1, 0, 3], [4, 0, 0]], a=["1::::3", "4"], b="0")
+    yield chain("StringSplit", [node("StringSplit", "a", "t c", maxsplit=2)], [2, 0, 3],
+                a=[" x   y ", "  ", "w x y z"])
+    yield chain("StringNormalizer",
+                [node("StringNormalizer", "a", "s", case_change_action="UPPER", stopwords=["THE"]),
+                 node("Equal", "s b", "c")], [1, 0], a=["été", "The", "x"], b=["ÉTÉ", "x"])
+    yield chain("RegexFullMatch", [node("RegexFullMatch", "a", "c", pattern=r"\d+|\d+x.")],
+                [1, 0, 1, 0], a=["12", "12x", "12xé", "12\n"])
+    yield chain("Cast", [node("Cast", "w", "s", to=TensorProto.STRING), node("Equal", "s a", "c")],
+                [1, 1, 0], w=np.float32([1.5, -np.inf, 2]), a=["1.5", "-INF", "3"])
+    yield chain("Unique", [node("Constant", "", "k", value_strings=["2", "10", "3"]),
+                           node("Gather", "k at", "t"), node("Concat", "t a", "u", axis=0),
+                           node("Unique", "u", "s"), number], [1, 10, 3], at=[2, 1], a=["3", "1"])
+    yield chain("TfIdfVectorizer", [node(
+        "TfIdfVectorizer", "a", "c", mode="TF", min_gram_length=1, max_gram_length=2,
+        max_skip_count=0, ngram_counts=[0, 1], ngram_indexes=[0, 1],
+        pool_strings=["y", "x", "y"])], [3, 2], a=["x", "y", "y", "x", "y"])
+
+
+CASES = [*layers(), *samplings(), *arithmetic(), *containers(), *strings()]

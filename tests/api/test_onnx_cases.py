@@ -33,7 +33,7 @@ CONSTANT_ONLY |= set("""BitShift ConcatFromSequence Loop SequenceAt SequenceCons
 CONSTANT_ONLY |= set("""BlackmanWindow Compress Det DFT HammingWindow HannWindow Hardmax
     MelWeightMatrix ReverseSequence STFT Unique""".split())
 CONSTANT_ONLY |= set("""GridSample MaxUnpool NegativeLogLikelihoodLoss NonMaxSuppression RoiAlign
-    SoftmaxCrossEntropyLoss TfIdfVectorizer""".split())
+    SoftmaxCrossEntropyLoss StringNormalizer TfIdfVectorizer""".split())
 CONSTANT_OPS = CONSTANT_ONLY | set("""Cast CastLike Constant ConstantOfShape EyeLike If IsInf IsNaN
     Shape Size""".split())
 # Constants take another way through these than streams do.
@@ -51,9 +51,9 @@ REFUSED = {
         MaxPool3d MaxPool3d_stride MaxPool3d_stride_padding""",
     "only its first output": """dropout_default_mask dropout_default_mask_ratio
         maxpool_with_argmax_2d_precomputed_pads maxpool_with_argmax_2d_precomputed_strides
-        training_dropout_zero_ratio_mask""",
-    "its first output is supported": """batchnorm_epsilon_training_mode training_dropout_mask
-        batchnorm_example_training_mode training_dropout_default_mask""",
+        training_dropout_zero_ratio_mask batchnorm_epsilon_training_mode
+        batchnorm_example_training_mode""",
+    "its first output is supported": "training_dropout_mask training_dropout_default_mask",
     "no letter twice": "einsum_batch_diagonal",
     "in two terms or more": "einsum_sum",
     '"cubic"': """resize_downsample_scales_cubic resize_downsample_scales_cubic_align_corners
@@ -64,11 +64,10 @@ REFUSED = {
     '"tf_crop_and_resize"': "resize_tf_crop_and_resize",
     "must add up to": "split_zero_size_splits",
     "`indices` must be a constant": "Embedding Embedding_sparse",
-    "holds nan": "cast_FLOAT_to_BFLOAT16 castlike_FLOAT_to_BFLOAT16_expanded",
+    "holds nan": """cast_FLOAT_to_BFLOAT16 castlike_FLOAT_to_BFLOAT16_expanded cast_STRING_to_FLOAT
+        castlike_STRING_to_FLOAT castlike_STRING_to_FLOAT_expanded""",
     # Its second input is stored as UINT16.
     "nan is not a whole number": "castlike_FLOAT_to_BFLOAT16",
-    "data type 8": """cast_FLOAT_to_STRING castlike_FLOAT_to_STRING_expanded cast_STRING_to_FLOAT
-        castlike_STRING_to_FLOAT_expanded castlike_STRING_to_FLOAT castlike_FLOAT_to_STRING""",
     "one constant number": """pow pow_bcast_array pow_example pow_types_float pow_types_int
         pow_types_float32_int32 pow_types_float32_int64 pow_types_float32_uint32 operator_pow
         pow_types_float32_uint64 pow_types_int32_float32 pow_types_int32_int32
@@ -114,6 +113,10 @@ def run_case(proto, folder, on_constants=False):
     outputs = {port.name: [value] for port, value in zip(graph.output, tensors(folder, "output"))}
     if folder.name in AS_ONNXRUNTIME:
         outputs = {graph.output[0].name: [AS_ONNXRUNTIME[folder.name]]}
+    if "FLOAT_to_STRING" in folder.name:
+        # The cases have numpy's digits, and onnxruntime writes eight.
+        texts = np.char.upper(np.char.mod("%.8g", next(iter(given.values()))))
+        outputs = {graph.output[0].name: [np.char.replace(texts, "NAN", "NaN").astype(object)]}
     ops = {each.op_type for each in graph.node}
     is_constant = on_constants or ops <= CONSTANT_OPS or ops & CONSTANT_ONLY
     for name in list(given)[0 if is_constant else 1:]:
@@ -121,6 +124,13 @@ def run_case(proto, folder, on_constants=False):
     if is_constant:
         # A graph needs an input, so the constant is added to a zero.
         for port in graph.output:
+            wanted = np.asarray(outputs[port.name][0])
+            if wanted.dtype == object:
+                graph.initializer.append(numpy_helper.from_array(wanted, f"{port.name}?"))
+                graph.node.append(node("Equal", f"{port.name} {port.name}?", f"{port.name}="))
+                del outputs[port.name]
+                port.name += "="
+                outputs[port.name] = [np.ones(wanted.shape)]
             graph.node.append(node("Add", f"zero {port.name}", f"{port.name}+0"))
             outputs[f"{port.name}+0"] = outputs.pop(port.name)
             port.name += "+0"

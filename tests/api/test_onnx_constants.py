@@ -89,9 +89,29 @@ class Constants(unittest.TestCase):
                             node("Add", "s t", "c")], {})
         proto.graph.sparse_initializer.append(sparse([1, 5]))
         check(imported(proto), {"x": [np.zeros(())]}, {"y": [[[0, 4, 4], [-2, 0, -2]]]})
+        branch = body([node("Neg", "s", "r")], "", "r")
+        branch.sparse_initializer.append(sparse([0, 4]))
+        turn = body([node("Add", "v s", "w")], "i go v", "go w")
+        turn.sparse_initializer.append(sparse([0, 5]))
+        self.assert_gives([node("If", "yes", "t", then_branch=branch, else_branch=branch),
+                           node("Loop", "two yes t", "c", body=turn)], {"yes": True, "two": 2},
+                          [[4, 0, 0], [0, 2, -4]])
         for words, indices in ("no index 6 among 6", [1, 6]), ("do not suit", [1]):
             with self.assertRaisesRegex(Refused, words):
                 imported(plus_input([node("Constant", "", "c", sparse_value=sparse(indices))], {}))
+
+    def test_what_cannot_be_worked_out_is_named(self):
+        word, large = np.array(["a" * 40], object), np.int64(2 ** 53 + 1)
+        for words, op, inputs, attributes in (
+                ('"a+" is not a number', "Cast", [word], {"to": TensorProto.FLOAT}),
+                ("strings only where all of its inputs are constants", "Identity", [word], {}),
+                ("must hold strings", "StringConcat", [word, 1], {}),
+                ("missing closing parenthesis", "RegexFullMatch", [word], {"pattern": "(a"}),
+                ("match limit", "RegexFullMatch", [word], {"pattern": r"(a|aa?)+\d"}),
+                (r"under 2\^53", "Mod", [large, 2], {}),
+                (r"under 2\^53", "Cast", [large], {"to": TensorProto.INT8})):
+            with self.subTest(words), self.assertRaisesRegex(Refused, words):
+                imported(case(op, inputs, None, **attributes)[1])
 
     def test_a_loop_reads_outer_names_and_stops_at_its_condition(self):
         turn = body([node("Mul", "v three", "w"), node("Less", "w limit", "again"),

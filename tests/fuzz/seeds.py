@@ -19,6 +19,7 @@ from onnx.external_data_helper import set_external_data  # noqa: E402
 
 import attention_models  # noqa: E402
 import constant_cases  # noqa: E402
+import ml_cases  # noqa: E402
 import designs  # noqa: E402
 import kernel_designs  # noqa: E402
 import kernel_random  # noqa: E402
@@ -117,6 +118,9 @@ def onnx():
             *map(quantized, (binary_cnn, residual_cnn)),
             *(layer.model().SerializeToString() for layer in layers()),
             *(proto.SerializeToString() for _, proto, _ in constant_cases.CASES),
+            *(case.on_a_stream().SerializeToString() for case in ml_cases.ON_STREAMS),
+            *(case.on_constants(len(case.results) - 1).SerializeToString()
+              for case in ml_cases.ONLY_ON_CONSTANTS),
             *(proto.SerializeToString() for proto, _, _ in attention_models.CASES),
             *(path.read_bytes() for path in sorted(ONNX_CASES.glob("*/*/model.onnx")))]
 

@@ -67,6 +67,8 @@ const OnnxOp *onnx_find_function(const char *name) {
 }
 
 static Tensor *mapped(Import *import, const Tensor *x, const Op *op, bool is_nonnegative) {
+    if (tensor_is_empty(x))
+        return tensor_copy(import, x);
     x = tensor_streamed(import, x);
     Tensor *result =
         x ? tensor_of_layer(import, layer_add(import, op, x->layer->node.shape, x->layer), x->shape,
@@ -111,9 +113,9 @@ const Tensor *tensor_clipped(Import *import, const Tensor *x, double low, double
     if (low <= -FLT_MAX && high >= FLT_MAX)
         return x;
     Tensor *result = mapped(import, x, &op_clip, low >= 0);
-    if (result && low > -FLT_MAX)
+    if (result && result->layer && low > -FLT_MAX)
         builder_set_number(&import->builder, result->layer, "min", low);
-    if (result && high < FLT_MAX)
+    if (result && result->layer && high < FLT_MAX)
         builder_set_number(&import->builder, result->layer, "max", high);
     return result;
 }

@@ -253,6 +253,8 @@ static double modulo(double a, double b) {
 }
 
 const Tensor *onnx_mod(Import *import) {
+    const Tensor *x = import->inputs[0];
     return tensor_worked_out(import, onnx_integer(import, "fmod", 0) ? fmod : modulo,
-                             import->inputs[0], import->inputs[1]);
+                             x->is_integer ? tensor_exactly_whole(import, x) : x,
+                             import->inputs[1]);
 }

@@ -19,6 +19,9 @@ static void add_captures(Job *job, Onnx__NodeProto *node, const Onnx__GraphProto
         take_name(job, &names, body->input[i]->name);
     for (size_t i = 0; i < body->n_initializer; i++)
         take_name(job, &names, body->initializer[i]->name);
+    for (size_t i = 0; i < body->n_sparse_initializer; i++)
+        if (body->sparse_initializer[i]->values)
+            take_name(job, &names, body->sparse_initializer[i]->values->name);
     for (size_t n = 0; n < body->n_node && job_alive(job); n++)
         for (size_t i = 0; i < body->node[n]->n_output; i++)
             take_name(job, &names, body->node[n]->output[i]);
@@ -77,7 +80,8 @@ static void need(Import *run, const char *name) {
 const size_t *body_open(Import *import, const Body *body, const Tensor *const *given, Import *run) {
     Job *job = import->job;
     const Onnx__GraphProto *graph = body->graph;
-    *run = (Import){job, import->file, import->opened, graph, import->opset, {job}, .batch = 1};
+    *run = (Import){job,   import->file,  import->opened, import->strings,
+                    graph, import->opset, {job},          .batch = 1};
     /* The layers that only work out constants would fill the graph. */
     if ((run->shares_layers = body_reads_streams(body, given)))
         run->builder = import->builder;

@@ -17,6 +17,14 @@ void renaming_define(Renaming *renaming, char **name) {
     *name = slot && *slot ? *slot : *name;
 }
 
+void renaming_define_initializers(Renaming *renaming, Onnx__GraphProto *graph) {
+    for (size_t i = 0; i < graph->n_initializer && job_alive(renaming->job); i++)
+        renaming_define(renaming, &graph->initializer[i]->name);
+    for (size_t i = 0; i < graph->n_sparse_initializer && job_alive(renaming->job); i++)
+        if (graph->sparse_initializer[i]->values)
+            renaming_define(renaming, &graph->sparse_initializer[i]->values->name);
+}
+
 static void follow(Renaming *renaming, char **name) {
     char **slot =
         *name ? map_get_named(renaming->job, &renaming->new_names, *name, sizeof *slot) : NULL;
@@ -37,28 +45,35 @@ static void follow_all(Renaming *renaming, Onnx__GraphProto *graph) {
         follow(renaming, &graph->output[i]->name);
 }
 
-static void hoist(Job *job, Onnx__GraphProto *branch, List *nodes, List *initializers) {
-    Renaming renaming = {job, "branch", nodes->count + initializers->count};
-    for (size_t i = 0; i < branch->n_initializer && job_alive(job); i++) {
-        renaming_define(&renaming, &branch->initializer[i]->name);
-        list_append(job, initializers, branch->initializer[i]);
-    }
-    for (size_t n = 0; n < branch->n_node && job_alive(job); n++) {
+typedef struct {
+    List nodes, initializers, sparse_initializers;
+} Contents;
+
+static void take_contents(Job *job, Contents *all, const Onnx__GraphProto *graph) {
+    for (size_t i = 0; i < graph->n_node && job_alive_after(job, 1); i++)
+        list_append(job, &all->nodes, graph->node[i]);
+    for (size_t i = 0; i < graph->n_initializer && job_alive_after(job, 1); i++)
+        list_append(job, &all->initializers, graph->initializer[i]);
+    for (size_t i = 0; i < graph->n_sparse_initializer && job_alive_after(job, 1); i++)
+        list_append(job, &all->sparse_initializers, graph->sparse_initializer[i]);
+}
+
+static void hoist(Job *job, Onnx__GraphProto *branch, Contents *all) {
+    Renaming renaming = {
+        job, "branch", all->nodes.count + all->initializers.count + all->sparse_initializers.count};
+    renaming_define_initializers(&renaming, branch);
+    for (size_t n = 0; n < branch->n_node && job_alive(job); n++)
         for (size_t i = 0; i < branch->node[n]->n_output; i++)
             renaming_define(&renaming, &branch->node[n]->output[i]);
-        list_append(job, nodes, branch->node[n]);
-    }
     follow_all(&renaming, branch);
+    take_contents(job, all, branch);
 }
 
 bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph) {
-    List nodes = {0}, initializers = {0};
-    for (size_t i = 0; i < graph->n_node && job_alive_after(job, 1); i++)
-        list_append(job, &nodes, graph->node[i]);
-    for (size_t i = 0; i < graph->n_initializer && job_alive_after(job, 1); i++)
-        list_append(job, &initializers, graph->initializer[i]);
-    for (int n = 0; n < nodes.count && job_alive_after(job, 1); n++) {
-        Onnx__NodeProto *node = nodes.items[n];
+    Contents all = {0};
+    take_contents(job, &all, graph);
+    for (int n = 0; n < all.nodes.count && job_alive_after(job, 1); n++) {
+        Onnx__NodeProto *node = all.nodes.items[n];
         Onnx__GraphProto *branches[] = {onnx_subgraph(node, "then_branch"),
                                         onnx_subgraph(node, "else_branch")};
         if (!is_if(node) || node->n_input != 1 || !branches[0] || !branches[1] ||
@@ -67,7 +82,7 @@ bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph) {
         List inputs = {0};
         list_append(job, &inputs, node->input[0]);
         for (size_t side = 0; side < COUNT_OF(branches); side++) {
-            hoist(job, branches[side], &nodes, &initializers);
+            hoist(job, branches[side], &all);
             for (size_t i = 0; i < node->n_output; i++) {
                 char *name = branches[side]->output[i]->name;
                 list_append(job, &inputs, name ? name : "");
@@ -76,10 +91,12 @@ bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph) {
         node->input = (char **)inputs.items;
         node->n_input = (size_t)inputs.count;
     }
-    graph->node = (Onnx__NodeProto **)nodes.items;
-    graph->n_node = (size_t)nodes.count;
-    graph->initializer = (Onnx__TensorProto **)initializers.items;
-    graph->n_initializer = (size_t)initializers.count;
+    graph->node = (Onnx__NodeProto **)all.nodes.items;
+    graph->n_node = (size_t)all.nodes.count;
+    graph->initializer = (Onnx__TensorProto **)all.initializers.items;
+    graph->n_initializer = (size_t)all.initializers.count;
+    graph->sparse_initializer = (Onnx__SparseTensorProto **)all.sparse_initializers.items;
+    graph->n_sparse_initializer = (size_t)all.sparse_initializers.count;
     return !job_failed(job);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "import/onnx/string_table.h"
 #include "import/onnx/values.h"
 
 static FloatFit fit_of(Import *import, int64_t data_type) {
@@ -44,6 +45,9 @@ static bool check_data_type(Import *import, int64_t data_type) {
 }
 
 const Tensor *tensor_cast(Import *import, const Tensor *x, int64_t to) {
+    if (x && x->values.data && to == DATA_TYPE(STRING))
+        return tensor_has_strings(x) ? x : tensor_printed(import, x);
+    x = tensor_has_strings(x) ? tensor_parsed(import, x) : x;
     if (!x || !check_data_type(import, to))
         return NULL;
     int bits = data_type_bits(to);
@@ -53,6 +57,8 @@ const Tensor *tensor_cast(Import *import, const Tensor *x, int64_t to) {
         x = tensor_function(import, x, "1 - (x == 0)");
     else if (onnx_is_integer_type(to) && !x->is_integer)
         x = tensor_function(import, x, "trunc(x)");
+    else if (onnx_is_integer_type(to) && x->values.data && bits < 64)
+        x = tensor_exactly_whole(import, x);
     if (x && x->values.data && bits < (onnx_is_real_type(to) ? 32 : 64))
         x = recoded(import, x, to, to);
     return tensor_of_data_type(import, x, to);

@@ -6,23 +6,9 @@
 #include "import/onnx/values.h"
 
 const Tensor *onnx_constant(Import *import) {
-    const Onnx__AttributeProto *value = onnx_attribute(import, "value");
-    if (value && value->t)
-        return onnx_read_tensor(import, value->t);
-    if ((value = onnx_attribute(import, "sparse_value")) && value->sparse_tensor)
-        return onnx_read_sparse(import, value->sparse_tensor);
-    if ((value = onnx_attribute(import, "value_float")))
-        return tensor_of_number(import, value->f);
-    if ((value = onnx_attribute(import, "value_int")))
-        return tensor_of_integer(import, (double)value->i);
-    const Onnx__AttributeProto *whole = onnx_attribute(import, "value_ints");
-    if (!(value = whole ? whole : onnx_attribute(import, "value_floats")))
-        return onnx_refuse(import, "its value must be numbers");
-    size_t count = whole ? value->n_ints : value->n_floats;
-    double *values = JOB_NEW(import->job, double, count + 1);
-    for (size_t i = 0; values && i < count; i++)
-        values[i] = whole ? (double)value->ints[i] : (double)value->floats[i];
-    return tensor_of_values(import, (Shape){1, {(int64_t)count}}, (Reals){values}, whole);
+    const Tensor *value = onnx_attribute_tensor(
+        import, onnx_attribute(import, "sparse_value") ? "sparse_value" : "value");
+    return value ? value : onnx_refuse(import, "it has no value");
 }
 
 const Tensor *onnx_constant_of_shape(Import *import) {

@@ -1,6 +1,7 @@
 /* From bytes to messages, and from a TensorProto to numbers. */
 #include <inttypes.h>
 
+#include "import/onnx/string_table.h"
 #include "import/onnx/values.h"
 
 enum { MOST_DEPTH = 48, MASK_BITS = 64 };
@@ -130,7 +131,18 @@ static Shape shape_of_dims(const int64_t *dims, size_t count) {
     return shape;
 }
 
+static const Tensor *read_strings(Import *import, const Onnx__TensorProto *proto) {
+    Shape shape = shape_of_dims(proto->dims, proto->n_dims);
+    if (onnx_check_shape(import, &shape) && (size_t)shape_elements(&shape) == proto->n_string_data)
+        return tensor_of_strings(import, shape, proto->string_data);
+    return onnx_refuse(import,
+                       "the tensor \"%.100s\" has %zu strings, which its shape does not hold",
+                       onnx_tensor_name(proto), proto->n_string_data);
+}
+
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto) {
+    if (proto->data_type == DATA_TYPE(STRING))
+        return read_strings(import, proto);
     const char *name = onnx_tensor_name(proto);
     size_t width = (size_t)data_type_bits(proto->data_type);
     if (!width)
@@ -199,4 +211,42 @@ const Tensor *onnx_read_sparse(Import *import, const Onnx__SparseTensorProto *pr
         tensor->data_type = given->data_type;
     }
     return tensor;
+}
+
+#define ATTRIBUTE_TYPE(name) ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__##name
+
+static const Tensor *read_attribute(Import *import, const Onnx__AttributeProto *given) {
+    if (given->t)
+        return onnx_read_tensor(import, given->t);
+    if (given->sparse_tensor)
+        return onnx_read_sparse(import, given->sparse_tensor);
+    bool is_list = given->type == ATTRIBUTE_TYPE(STRINGS) || given->type == ATTRIBUTE_TYPE(INTS) ||
+                   given->type == ATTRIBUTE_TYPE(FLOATS);
+    bool is_whole = given->type == ATTRIBUTE_TYPE(INTS) || given->type == ATTRIBUTE_TYPE(INT);
+    if (given->type == ATTRIBUTE_TYPE(STRINGS) || given->type == ATTRIBUTE_TYPE(STRING))
+        return tensor_of_strings(import, (Shape){is_list, {(int64_t)given->n_strings}},
+                                 is_list ? given->strings : &given->s);
+    if (!is_list && !is_whole && given->type != ATTRIBUTE_TYPE(FLOAT))
+        return onnx_refuse(import, "its `%.40s` must be numbers or strings", given->name);
+    Shape shape = {is_list, {(int64_t)(is_whole ? given->n_ints : given->n_floats)}};
+    const int64_t *ints = is_list ? given->ints : &given->i;
+    const float *floats = is_list ? given->floats : &given->f;
+    double *values = tensor_room(import, &shape);
+    for (int64_t i = 0, count = shape_elements(&shape); values && i < count; i++)
+        values[i] = is_whole ? (double)ints[i] : (double)floats[i];
+    return tensor_of_data_type(import, tensor_of_values(import, shape, (Reals){values}, is_whole),
+                               is_whole ? DATA_TYPE(INT64) : DATA_TYPE(FLOAT));
+}
+
+/* Exporters may write the types that they do not use as empty lists. */
+const Tensor *onnx_attribute_tensor(Import *import, const char *name) {
+    const Tensor *found = NULL;
+    size_t length = strlen(name);
+    for (size_t i = 0; i < import->node->n_attribute && job_alive(import->job); i++) {
+        const char *own = import->node->attribute[i]->name;
+        if (own && strncmp(own, name, length) == 0 && (!own[length] || own[length] == '_') &&
+            (!found || shape_elements(&found->shape) == 0))
+            found = read_attribute(import, import->node->attribute[i]);
+    }
+    return found;
 }

@@ -42,3 +42,9 @@ const Tensor *tensor_folded(Import *import, const Tensor *tensor, int first) {
     return tensor_of_values(import, tensor->shape, (Reals){values},
                             tensor->is_integer || import->inputs[0]->is_integer);
 }
+
+const Tensor *tensor_settled(Import *import, const Tensor *tensor) {
+    return tensor && tensor->layer && import->first_layer >= 0
+               ? tensor_folded(import, tensor, import->first_layer)
+               : tensor;
+}

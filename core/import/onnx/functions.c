@@ -99,8 +99,7 @@ static void localize_node(Call *call, Onnx__NodeProto *node) {
 static void localize_graph(Call *call, Onnx__GraphProto *graph) {
     for (size_t i = 0; i < graph->n_input; i++)
         renaming_define(&call->renaming, &graph->input[i]->name);
-    for (size_t i = 0; i < graph->n_initializer; i++)
-        renaming_define(&call->renaming, &graph->initializer[i]->name);
+    renaming_define_initializers(&call->renaming, graph);
     for (size_t i = 0; i < graph->n_output; i++)
         renaming_define(&call->renaming, &graph->output[i]->name);
     for (size_t n = 0; n < graph->n_node && job_alive(call->renaming.job); n++)

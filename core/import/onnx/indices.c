@@ -20,6 +20,13 @@ double *tensor_copied_values(Import *import, const Tensor *tensor) {
     return values;
 }
 
+const Tensor *tensor_numbered(Import *import, const Tensor *tensor, int64_t first) {
+    double *own = JOB_RAW(import->job, double, shape_elements(&tensor->shape) + 1);
+    for (int64_t i = 0, count = shape_elements(&tensor->shape); own && i < count; i++)
+        own[i] = (double)(first + i);
+    return tensor_of_values(import, tensor->shape, (Reals){own}, true);
+}
+
 static int64_t stride_of(const Shape *shape, int axis) {
     return axes_product(shape, axis + 1, shape->rank);
 }

@@ -98,6 +98,14 @@ Tensor *tensor_of_number(Import *import, double value) {
     return tensor_of_values(import, (Shape){0}, (Reals){kept}, false);
 }
 
+const Tensor *tensor_filled(Import *import, Shape shape, double value) {
+    if (!onnx_check_shape(import, &shape))
+        return NULL;
+    Layout repeat = {1, {{shape_elements(&shape), 0}}};
+    return tensor_of_values(import, shape, layout_gather(import->job, &repeat, (Reals){&value}),
+                            false);
+}
+
 const Tensor *tensor_of_integer(Import *import, double value) {
     Tensor *number = tensor_of_number(import, value);
     if (number)

@@ -178,9 +178,9 @@ static bool number_named(Import *run, const char *name, double *value) {
 static bool count_turn(Roller *roller, double *counters, int64_t turn) {
     const Onnx__GraphProto *graph = roller->body->graph;
     Import *run = &roller->run;
-    Import scratch = {
-        run->job,  run->file, run->opened, graph, run->opset, {run->job}, .symbols = run->symbols,
-        .batch = 1};
+    Import scratch = {run->job,  run->file,  run->opened, run->strings,
+                      graph,     run->opset, {run->job},  .symbols = run->symbols,
+                      .batch = 1};
     bool is_sound = true;
     for (int k = 0; k < roller->counting.count && job_alive(run->job); k++) {
         size_t index = *(const size_t *)roller->counting.items[k];

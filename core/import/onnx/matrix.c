@@ -76,6 +76,9 @@ static const Tensor *product(Import *import, const Tensor *a, const Tensor *b, b
         return NULL;
     int64_t n = b->shape.axes[max_int(rank - 2, 0) + is_transposed];
     int64_t m = rank > 1 ? b->shape.axes[rank - 1 - is_transposed] : 1;
+    if (a->values.data && b->values.data && (tensor_is_empty(a) || tensor_is_empty(b)) &&
+        a->shape.rank && rank == 2 && shape_row_length(&a->shape) == n)
+        return tensor_filled(import, shape_with_row_length(&a->shape, m), 0);
     if (!a->shape.rank || !rank || shape_row_length(&a->shape) != n || !n || !m)
         return onnx_refuse(import, "%s cannot be multiplied by %s", shape_name(&a->shape).text,
                            shape_name(is_transposed ? &(Shape){2, {n, m}} : &b->shape).text);

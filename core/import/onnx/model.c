@@ -205,7 +205,8 @@ static void free_copied_weights(Job *job, const Onnx__GraphProto *model, const G
 }
 
 bool import_onnx(Job *job, const DesignFile *file, Imported *imported) {
-    const Import blank = {job, file, &(Map){0}, .opset = 1, .builder = {job}, .batch = 1};
+    StringTable strings = {0};
+    const Import blank = {job, file, &(Map){0}, &strings, .opset = 1, .builder = {job}, .batch = 1};
     const Onnx__ModelProto *model = onnx_decode(job, file->bytes);
     Import import = blank;
     if (model && onnx_inline_functions(job, model) && onnx_hoist_branches(job, model->graph) &&

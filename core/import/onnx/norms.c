@@ -7,8 +7,10 @@
 #include "import/onnx/reorder.h"
 #include "import/onnx/values.h"
 
+/* A batch norm's inputs after the first. */
+enum { SCALE, BIAS, MEAN, VARIANCE, PARAMETERS };
+
 const Tensor *onnx_normalization(Import *import) {
-    enum { SCALE, BIAS, MEAN, VARIANCE, PARAMETERS };
     static const char *const names[] = {"scale", "B", "mean", "var"};
     const Tensor *x = import->inputs[0];
     Reals given[PARAMETERS];
@@ -42,6 +44,33 @@ const Tensor *onnx_normalization(Import *import) {
         list_append(import->job, &import->normalizations, scaled->layer);
     return tensor_combined(import, '+', scaled,
                            tensor_of_values(import, shape, (Reals){biases}, false));
+}
+
+/* In training mode the statistics are the input's own, and two more outputs move towards them. */
+const Tensor *fold_normalization(Import *import) {
+    const Tensor *x = import->inputs[0];
+    if (!onnx_integer(import, "training_mode", 0))
+        return import->output_index ? onnx_refuse(import, "only its first output is supported")
+                                    : onnx_normalization(import);
+    int axes = ~(1 << 1), rank = x->shape.rank;
+    const Tensor *mean = tensor_reduced(import, x, axes, "mean");
+    x = tensor_combined(import, '-', x, mean);
+    const Tensor *variance =
+        tensor_reduced(import, tensor_combined(import, '*', x, x), axes, "mean");
+    if (import->output_index) {
+        const Tensor *before = import->inputs[1 + (import->output_index == 1 ? MEAN : VARIANCE)];
+        const Tensor *now =
+            tensor_reshaped(import, import->output_index == 1 ? mean : variance, before->shape);
+        const Tensor *kept =
+            tensor_with_number(import, '*', tensor_combined(import, '-', before, now),
+                               onnx_real(import, "momentum", 0, 0.9));
+        return tensor_combined(import, '+', now, kept);
+    }
+    variance = tensor_with_number(import, '+', variance, onnx_real(import, "epsilon", 0, 1e-5));
+    x = tensor_combined(import, '/', x, tensor_function(import, variance, "sqrt(x)"));
+    x = tensor_combined(import, '*', x, tensor_aligned(import, import->inputs[1 + SCALE], 1, rank));
+    return tensor_combined(import, '+', x,
+                           tensor_aligned(import, import->inputs[1 + BIAS], 1, rank));
 }
 
 /* In the order of LayerNormalization's outputs. */
@@ -138,18 +167,21 @@ const Tensor *onnx_mvn(Import *import) {
                      NORMALIZED);
 }
 
+const Tensor *tensor_lp_normalized(Import *import, const Tensor *x, int axis, int p) {
+    const Tensor *sum = tensor_reduced(
+        import, p == 1 ? tensor_magnitude(import, x) : tensor_combined(import, '*', x, x),
+        1 << axis, "sum");
+    return tensor_combined(import, '/', x, p == 1 ? sum : tensor_function(import, sum, "sqrt(x)"));
+}
+
 const Tensor *onnx_lp_norm(Import *import) {
     const Tensor *x = import->inputs[0];
     int64_t p = onnx_integer(import, "p", 2);
     int axis;
     if (!onnx_axis(import, onnx_integer(import, "axis", -1), x->shape.rank, &axis))
         return NULL;
-    if (p != 1 && p != 2)
-        return onnx_refuse(import, "its `p` must be 1 or 2");
-    const Tensor *sum = tensor_reduced(
-        import, p == 1 ? tensor_magnitude(import, x) : tensor_combined(import, '*', x, x),
-        1 << axis, "sum");
-    return tensor_combined(import, '/', x, p == 1 ? sum : tensor_function(import, sum, "sqrt(x)"));
+    return p == 1 || p == 2 ? tensor_lp_normalized(import, x, axis, (int)p)
+                            : onnx_refuse(import, "its `p` must be 1 or 2");
 }
 
 /* Each element is divided by a power of the squares in the channels around it. */

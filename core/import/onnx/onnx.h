@@ -86,10 +86,17 @@ typedef struct {
     Shape input_shape;
 } Symbol;
 
+/* See string_table.h. */
+typedef struct {
+    List texts;
+    Map numbers; /* of int, by text */
+} StringTable;
+
 typedef struct {
     Job *job;
     const DesignFile *file;
     Map *opened; /* the files of weights, as QordText by path */
+    StringTable *strings;
     const Onnx__GraphProto *graph;
     int64_t opset;
     GraphBuilder builder;
@@ -112,6 +119,7 @@ typedef struct {
     const char *name;
     const Tensor **inputs;  /* NULL for one left out */
     size_t output_index;    /* with OP_HAS_OUTPUTS: the one that is asked for */
+    int first_layer;        /* of those that only work out its constants; -1 if it reads a stream */
     const Tensor **outputs; /* NULL until an op that builds them all at once has kept them here */
 } Import;
 
@@ -146,6 +154,9 @@ void *onnx_recast(Job *job, const ProtobufCMessage *message,
                   const ProtobufCMessageDescriptor *type);
 const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto);
 const Tensor *onnx_read_sparse(Import *import, const Onnx__SparseTensorProto *proto);
+/* The attribute of that name, or one whose name goes on with its type, as `keys_floats` does for
+ * "keys". A list is one axis. NULL, without a refusal, where the node in hand has none. */
+const Tensor *onnx_attribute_tensor(Import *import, const char *name);
 const char *onnx_tensor_name(const Onnx__TensorProto *proto);
 
 /* external.c. `wanted` is the length where the model gives none. */
@@ -200,6 +211,8 @@ void onnx_refuse_model(Import *import);
 /* folding.c: the values of a tensor whose layers, from the draft `first` on, read only constants.
  */
 const Tensor *tensor_folded(Import *import, const Tensor *tensor, int first);
+/* A step of the node in hand: folded if that reads only constants, and otherwise as it is. */
+const Tensor *tensor_settled(Import *import, const Tensor *tensor);
 
 /* node.c: the node in hand. */
 typedef struct {
@@ -260,6 +273,11 @@ Tensor *tensor_of_layer(Import *import, Layer *layer, Shape shape, Layout layout
 Tensor *tensor_of_values(Import *import, Shape shape, Reals values, bool is_integer);
 Tensor *tensor_of_number(Import *import, double value);
 const Tensor *tensor_of_integer(Import *import, double value);
+const Tensor *tensor_filled(Import *import, Shape shape, double value);
+/* Only a constant can be. */
+static inline bool tensor_is_empty(const Tensor *tensor) {
+    return tensor && tensor->values.data && shape_elements(&tensor->shape) == 0;
+}
 /* Gives a constant a layer. */
 const Tensor *tensor_streamed(Import *import, const Tensor *tensor);
 

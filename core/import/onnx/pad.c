@@ -4,14 +4,9 @@
 
 #include "import/onnx/reorder.h"
 
-static const Tensor *border(Import *import, Shape shape, int axis, int64_t width,
-                            const double *value) {
+static const Tensor *border(Import *import, Shape shape, int axis, int64_t width, double value) {
     shape.axes[axis] = width;
-    if (!onnx_check_shape(import, &shape))
-        return NULL;
-    Layout repeat = {1, {{shape_elements(&shape), 0}}};
-    return tensor_of_values(import, shape, layout_gather(import->job, &repeat, (Reals){value}),
-                            false);
+    return tensor_filled(import, shape, value);
 }
 
 const Tensor *tensor_padded(Import *import, const Tensor *tensor) {
@@ -24,9 +19,9 @@ const Tensor *tensor_padded(Import *import, const Tensor *tensor) {
     for (int axis = tensor->shape.rank - 1; result && axis >= 0; axis--) {
         if (!pad->before[axis] && !pad->after[axis])
             continue;
-        const Tensor *parts[] = {
-            border(import, result->shape, axis, pad->before[axis], &pad->value), result,
-            border(import, result->shape, axis, pad->after[axis], &pad->value)};
+        const Tensor *parts[] = {border(import, result->shape, axis, pad->before[axis], pad->value),
+                                 result,
+                                 border(import, result->shape, axis, pad->after[axis], pad->value)};
         result = tensor_joined(import, parts, COUNT_OF(parts), axis, 1);
         if (result && result->places)
             result = tensor_in_order(import, result, &result->layout);

@@ -1,5 +1,6 @@
 /* Inputs and outputs, and what is said of those whose order is not the model's. */
 #include "import/onnx/reorder.h"
+#include "import/onnx/string_table.h"
 
 /* The model's tensor, reshaped to `source` and transposed by `order`, is in the port's order. Its
  * own axes serve unless one has to be cut, as when an image was flattened. */
@@ -78,6 +79,8 @@ bool onnx_add_output(Import *import, const char *id, const Tensor *tensor) {
     import->name = id;
     if (tensor && tensor->items)
         return onnx_refuse(import, "the output \"%.100s\" is a sequence, and not a tensor", id);
+    if (tensor_has_strings(tensor))
+        return onnx_refuse(import, "the output \"%.100s\" holds strings, and not numbers", id);
     if (tensor && tensor->batch_axis)
         return onnx_refuse_mixing(import);
     tensor = tensor_streamed(import, tensor_padded(import, tensor));

@@ -58,14 +58,23 @@ static Layer *reduced_run(Import *import, Layer *x, Run run, const char *mode) {
     return layer;
 }
 
+static Shape shape_reduced(Shape shape, int axes) {
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.axes[axis] = axes >> axis & 1 ? 1 : shape.axes[axis];
+    return shape;
+}
+
 const Tensor *tensor_reduced(Import *import, const Tensor *x, int axes, const char *mode) {
     Layout split, kept = {0};
+    if (tensor_is_empty(x)) {
+        double start = mode && strcmp(mode, "max") == 0 ? -INFINITY : 0;
+        return tensor_as_integer(
+            import, tensor_filled(import, shape_reduced(x->shape, axes), start), x->is_integer);
+    }
     if (!x || !onnx_keep_samples_apart(import, x, !(axes & 1)) ||
         !(x = tensor_with_inner_axes(import, x, &x->shape, 0, &split)))
         return NULL;
-    Shape shape = x->shape;
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.axes[axis] = axes >> axis & 1 ? 1 : shape.axes[axis];
+    Shape shape = shape_reduced(x->shape, axes);
     Layer *layer = x->layer;
     Run run = {shape_elements(&x->shape), 1, 1};
     for (int i = split.count - 1; layer && i >= 0; i--) {
@@ -112,24 +121,7 @@ static const Tensor *negated(Import *import, const Tensor *x) {
     return tensor_with_number(import, '*', x, -1);
 }
 
-/* Of an empty constant: what the reduction starts from. */
-static const Tensor *of_nothing(Import *import, const Tensor *x, int axes) {
-    Shape shape = x->shape;
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.axes[axis] = axes >> axis & 1 ? 1 : shape.axes[axis];
-    double start = onnx_is(import, "ReduceMin") ? INFINITY
-                   : onnx_is(import, "ReduceMax") || strstr(import->node->op_type, "Log")
-                       ? -INFINITY
-                       : 0;
-    double *values = tensor_room(import, &shape);
-    for (int64_t i = 0; values && i < shape_elements(&shape); i++)
-        values[i] = start;
-    return tensor_of_values(import, shape, (Reals){values}, x->is_integer);
-}
-
 static const Tensor *reduced(Import *import, const Tensor *x, int axes) {
-    if (x->values.data && shape_elements(&x->shape) == 0)
-        return of_nothing(import, x, axes);
     if (onnx_is(import, "ReduceMin"))
         return negated(import, tensor_reduced(import, negated(import, x), axes, "max"));
     if (onnx_is(import, "ReduceLogSumExp")) {
@@ -159,9 +151,9 @@ const Tensor *onnx_reduce(Import *import) {
 const Tensor *onnx_arg_extreme(Import *import) {
     const Tensor *x = import->inputs[0];
     int axis, digits = 0;
-    Layout split;
+    Layout split = {0};
     if (!onnx_axis(import, onnx_integer(import, "axis", 0), x->shape.rank, &axis) ||
-        !(x = tensor_with_inner_axes(import, x, &x->shape, 0, &split)))
+        (!tensor_is_empty(x) && !(x = tensor_with_inner_axes(import, x, &x->shape, 0, &split))))
         return NULL;
     int64_t length = x->shape.axes[axis];
     /* A place counts along the stream, so the axis has to arrive in its own order. */
@@ -183,9 +175,7 @@ const Tensor *onnx_arg_extreme(Import *import) {
 const Tensor *onnx_reduce_prod(Import *import) {
     const Tensor *x = import->inputs[0];
     int axes = onnx_reduced_axes(import, onnx_integer(import, "noop_with_empty_axes", 0) ? 0 : ~0);
-    Shape shape = x->shape;
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.axes[axis] = axes >> axis & 1 ? 1 : shape.axes[axis];
+    Shape shape = shape_reduced(x->shape, axes);
     double *values = JOB_NEW(import->job, double, shape_elements(&shape) + 1);
     for (int64_t i = 0; values && i < shape_elements(&shape); i++)
         values[i] = 1;

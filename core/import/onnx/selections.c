@@ -118,14 +118,6 @@ const Tensor *onnx_gather(Import *import) {
     return tensor_reshaped(import, tensor_selected(import, x, picks), shape);
 }
 
-/* A constant of the tensor's shape that counts up from `first`. */
-static const Tensor *numbered(Import *import, const Tensor *tensor, int64_t first) {
-    double *own = JOB_RAW(import->job, double, shape_elements(&tensor->shape) + 1);
-    for (int64_t i = 0, count = shape_elements(&tensor->shape); own && i < count; i++)
-        own[i] = (double)(first + i);
-    return tensor_of_values(import, tensor->shape, (Reals){own}, true);
-}
-
 static const Tensor *flattened(Import *import, const Tensor *tensor) {
     return tensor_reshaped(import, tensor, (Shape){1, {shape_elements(&tensor->shape)}});
 }
@@ -161,9 +153,9 @@ const Tensor *onnx_move_anywhere(Import *import) {
         return move(import);
     if (strcmp(onnx_string(import, "reduction", "none"), "none") != 0)
         return onnx_refuse(import, "on a stream it can have no `reduction`");
-    import->inputs[0] = numbered(import, x, 0);
+    import->inputs[0] = tensor_numbered(import, x, 0);
     if (updates)
-        import->inputs[UPDATES] = numbered(import, updates, shape_elements(&x->shape));
+        import->inputs[UPDATES] = tensor_numbered(import, updates, shape_elements(&x->shape));
     const Tensor *taken = job_failed(import->job) ? NULL : move(import);
     import->inputs[0] = x;
     if (updates) {

@@ -3,6 +3,7 @@
 
 #include "import/onnx/body.h"
 #include "import/onnx/reorder.h"
+#include "import/onnx/string_table.h"
 #include "import/onnx/values.h"
 
 enum { MOST_ITEMS = 1 << 16 };
@@ -90,7 +91,9 @@ const Tensor *tensor_stacked(Import *import, const Tensor *const *parts, int64_t
             !(shaped[i] = tensor_reshaped(import, parts[i], shape)))
             return NULL;
     }
-    return tensor_joined(import, shaped, (size_t)count, axis, 0);
+    const Tensor *joined = tensor_joined(import, shaped, (size_t)count, axis, 0);
+    return tensor_has_strings(parts[0]) ? tensor_of_data_type(import, joined, DATA_TYPE(STRING))
+                                        : joined;
 }
 
 const Tensor *onnx_concat_from_sequence(Import *import) {
@@ -112,7 +115,10 @@ static const Tensor *part_of(Import *import, const Tensor *x, int axis, int64_t 
     for (int64_t i = 0; i < count && job_alive_after(import->job, 1); i++)
         real_set(values, i,
                  real_at(x->values, (i / run * x->shape.axes[axis] + start) * inner + i % run));
-    return tensor_of_values(import, shape, values, x->is_integer);
+    Tensor *part = tensor_of_values(import, shape, values, x->is_integer);
+    if (part)
+        part->data_type = x->data_type;
+    return part;
 }
 
 const Tensor *onnx_split_to_sequence(Import *import) {

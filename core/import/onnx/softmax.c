@@ -21,6 +21,8 @@ static bool read_parts(Import *import, Shape *parts) {
 
 static const Tensor *softmax(Import *import, const Tensor *x, const Shape *parts) {
     Layout split;
+    if (tensor_is_empty(x))
+        return x;
     if (!(x = tensor_with_inner_axes(import, x, parts, OVER, &split)))
         return NULL;
     Shape rows = layer_rows(x, parts->axes[1]);

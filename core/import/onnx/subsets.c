@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "import/onnx/reorder.h"
+#include "import/onnx/string_table.h"
 #include "import/onnx/values.h"
 
 /* Without the attribute `axis`, the tensor is flattened. */
@@ -27,6 +28,7 @@ const Tensor *onnx_compress(Import *import) {
 
 /* What lies at one index of the axis. */
 typedef struct {
+    const Import *import;
     const Tensor *x;
     int axis;
     int64_t index;
@@ -39,6 +41,8 @@ static int compare_values(const Slab *a, const Slab *b) {
         int64_t first = i / stride * length * stride + i % stride;
         double left = real_at(a->x->values, first + a->index * stride),
                right = real_at(a->x->values, first + b->index * stride);
+        if (tensor_has_strings(a->x) && left != right)
+            return strcmp(string_of(a->import, left), string_of(a->import, right));
         if (isnan(left) != isnan(right))
             return isnan(left) ? 1 : -1;
         if (islessgreater(left, right))
@@ -67,7 +71,7 @@ const Tensor *onnx_unique(Import *import) {
         return NULL;
     double *firsts = results, *inverse = results + length, *counts = results + 2 * length;
     for (int64_t i = 0; i < length; i++)
-        slabs[i] = (Slab){x, axis, i};
+        slabs[i] = (Slab){import, x, axis, i};
     qsort(slabs, (size_t)length, sizeof *slabs, by_values);
     for (int64_t i = 0; i < length; i++) {
         bool repeats = i > 0 && compare_values(&slabs[i - 1], &slabs[i]) == 0;

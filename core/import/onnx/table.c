@@ -1,7 +1,7 @@
 /* The ops that can be imported. */
 #include <string.h>
 
-#include "import/onnx/constant/constant.h"
+#include "import/onnx/ml/ml.h"
 #include "import/onnx/quantizers.h"
 
 enum { UNARY = OP_KEEPS_AXES | OP_TAKES_PLACES, WINDOW = OP_SLIDES | OP_TAKES_PADDING };
@@ -16,7 +16,7 @@ static const OnnxOp ops[] = {
     {"ArgMin", onnx_arg_extreme, 1},
     {"Attention", onnx_attention, 3, OP_HAS_OUTPUTS},
     {"AveragePool", onnx_pool, 1, WINDOW, fold_pool},
-    {"BatchNormalization", onnx_normalization, 5, OP_KEEPS_AXES},
+    {"BatchNormalization", onnx_normalization, 5, OP_KEEPS_AXES, fold_normalization},
     {"BiasGelu", onnx_bias_gelu, 1, OP_KEEPS_AXES | OP_OF_RUNTIME},
     {"BitCast", onnx_bit_cast, 1, OP_CONSTANT_ONLY},
     {"BitShift", onnx_bitwise, 2, OP_CONSTANT_ONLY},
@@ -120,6 +120,7 @@ static const OnnxOp ops[] = {
     {"ReduceProd", onnx_reduce_prod, 1, OP_CONSTANT_ONLY},
     {"ReduceSum", onnx_reduce, 1},
     {"ReduceSumSquare", onnx_reduce, 1},
+    {"RegexFullMatch", fold_regex_full_match, 1, OP_CONSTANT_ONLY},
     {"Reshape", onnx_reshape, 1, OP_TAKES_PLACES},
     {"Resize", onnx_resize, 1, OP_KEEPS_AXES, fold_resize},
     {"ReverseSequence", onnx_reverse_sequence, 2, OP_CONSTANT_ONLY},
@@ -149,6 +150,9 @@ static const OnnxOp ops[] = {
     {"Split", onnx_split, 1, OP_KEEPS_AXES | OP_HAS_OUTPUTS},
     {"SplitToSequence", onnx_split_to_sequence, 1, OP_CONSTANT_ONLY},
     {"Squeeze", onnx_squeeze, 1, OP_TAKES_PLACES},
+    {"StringConcat", fold_string_concat, 2, OP_CONSTANT_ONLY},
+    {"StringNormalizer", fold_string_normalizer, 1, OP_CONSTANT_ONLY},
+    {"StringSplit", fold_string_split, 1, OP_CONSTANT_ONLY | OP_HAS_OUTPUTS},
     {"Sub", onnx_arithmetic, 2, OP_KEEPS_AXES},
     {"Sum", onnx_arithmetic, 1, OP_KEEPS_AXES},
     {"TensorScatter", onnx_tensor_scatter, 2, OP_CONSTANT_ONLY},
@@ -201,6 +205,27 @@ static const OnnxOp channels_last_ops[] = {
     {"MaxPool", qonnx_channels_last, 1, OP_SLIDES_LAST | OP_TAKES_PADDING},
 };
 
+/* Of ai.onnx.ml. The keys of ZipMap only name the columns, so its maps stay rows. */
+static const OnnxOp ml_ops[] = {
+    {"ArrayFeatureExtractor", ml_array_feature_extractor, 2},
+    {"Binarizer", ml_binarizer, 1},
+    {"CategoryMapper", ml_category_mapper, 1, OP_CONSTANT_ONLY},
+    {"FeatureVectorizer", ml_feature_vectorizer, 1},
+    {"Imputer", ml_imputer, 1},
+    {"LabelEncoder", ml_label_encoder, 1, OP_CONSTANT_ONLY},
+    {"LinearClassifier", ml_linear_classifier, 1, OP_HAS_OUTPUTS},
+    {"LinearRegressor", ml_linear_regressor, 1},
+    {"Normalizer", ml_normalizer, 1},
+    {"OneHotEncoder", ml_one_hot_encoder, 1, OP_CONSTANT_ONLY},
+    {"SVMClassifier", ml_svm_classifier, 1, OP_HAS_OUTPUTS},
+    {"SVMRegressor", ml_svm_regressor, 1},
+    {"Scaler", ml_scaler, 1},
+    {"TreeEnsemble", ml_tree_ensemble, 1, OP_CONSTANT_ONLY},
+    {"TreeEnsembleClassifier", ml_tree_classifier, 1, OP_CONSTANT_ONLY | OP_HAS_OUTPUTS},
+    {"TreeEnsembleRegressor", ml_tree_regressor, 1, OP_CONSTANT_ONLY},
+    {"ZipMap", onnx_identity, 1},
+};
+
 static const OnnxOp *find_among(const OnnxOp *table, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
         if (strcmp(table[i].name, name) == 0)
@@ -221,6 +246,8 @@ const OnnxOp *onnx_find_op(const Onnx__NodeProto *node) {
         return op;
     if (!is_standard && strstr(node->domain, "channels_last"))
         return find_among(channels_last_ops, COUNT_OF(channels_last_ops), node->op_type);
+    if (!is_standard && strcmp(node->domain, "ai.onnx.ml") == 0)
+        return find_among(ml_ops, COUNT_OF(ml_ops), node->op_type);
     if (!is_standard && strcmp(node->domain, "com.microsoft") != 0)
         return NULL;
     op = op ? op : find_among(ops, COUNT_OF(ops), node->op_type);

@@ -1,5 +1,6 @@
 /* One node's turn: fetches its inputs, has its op translate it, and names the results. */
 #include "import/onnx/reorder.h"
+#include "import/onnx/string_table.h"
 #include "import/onnx/values.h"
 
 void onnx_declare_initializers(Import *import) {
@@ -70,18 +71,38 @@ static const Tensor *first_stream(const Import *import) {
     return NULL;
 }
 
+static bool reads_strings(const Import *import) {
+    for (size_t i = 0; i < import->node->n_input; i++)
+        if (tensor_has_strings(import->inputs[i]))
+            return true;
+    return false;
+}
+
+/* Most ops do not know strings from numbers. What they make of them is strings again, unless it is
+ * whole or has a type. The nodes of a body have seen to their own. */
+static const Tensor *with_its_strings(Import *import, const Tensor *result) {
+    return result && !result->is_integer && !result->data_type && reads_strings(import) &&
+                   !onnx_subgraph(import->node, "body") && !onnx_is(import, "If")
+               ? tensor_of_data_type(import, result, DATA_TYPE(STRING))
+               : result;
+}
+
 /* An op that has no way of its own with constants builds its layers, which are then worked out. */
 static const Tensor *result_of(Import *import, const OnnxOp *op) {
+    import->first_layer = first_stream(import) ? -1 : import->builder.drafts.count;
+    if (first_stream(import) && reads_strings(import))
+        return onnx_refuse(import,
+                           "it can take strings only where all of its inputs are constants");
     if (first_stream(import))
         return onnx_moves_batch(import, op) ? onnx_translate_sample(import, op)
                                             : op->translate(import);
-    int first_layer = import->builder.drafts.count, note_count = import->notes.count;
+    int note_count = import->notes.count;
     int64_t batch = import->batch;
     import->batch = 1;
     const Tensor *result = (op->fold ? op->fold : op->translate)(import);
     import->batch = batch;
     import->notes.count = note_count;
-    return result && result->layer ? tensor_folded(import, result, first_layer) : result;
+    return with_its_strings(import, tensor_settled(import, result));
 }
 
 static void name_results(Import *import, const OnnxOp *op) {

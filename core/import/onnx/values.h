@@ -45,6 +45,8 @@ const Tensor *tensor_log_sum_exp(Import *import, const Tensor *x, int axes);
 /* indices.c: zeros for a constant of that shape, once the shape is checked. */
 double *tensor_room(Import *import, const Shape *shape);
 double *tensor_copied_values(Import *import, const Tensor *tensor);
+/* A constant of the tensor's shape that counts up from `first`. */
+const Tensor *tensor_numbered(Import *import, const Tensor *tensor, int64_t first);
 /* Counts a negative one from the end. -1 once it has refused. */
 int64_t onnx_index_within(Import *import, double index, int64_t length);
 
@@ -66,6 +68,9 @@ bool onnx_inline_functions(Job *job, const Onnx__ModelProto *model);
 /* body.c: adds to a node's inputs the names that its body reads from outside. */
 bool onnx_open_bodies(Job *job, Onnx__GraphProto *graph);
 
+/* norms.c: `p` is 1 or 2. */
+const Tensor *tensor_lp_normalized(Import *import, const Tensor *x, int axis, int p);
+
 /* softmax.c: over the last axis. */
 const Tensor *tensor_softmax(Import *import, const Tensor *x);
 /* NULL, without a refusal, unless x is a softmax's result. */
@@ -82,7 +87,7 @@ Translate onnx_sequence_construct, onnx_sequence_length, onnx_sequence_at, onnx_
 Translate onnx_by_elements, onnx_by_tuples, onnx_hardmax, onnx_reverse_sequence;
 Translate onnx_sequence_map, onnx_optional, onnx_optional_element, onnx_tensor_scatter;
 Translate onnx_attention, onnx_rotary_embedding, onnx_local_response_norm;
-Translate fold_einsum, fold_dropout;
+Translate fold_einsum, fold_dropout, fold_normalization;
 Translate onnx_bit_cast, onnx_compress, onnx_unique, onnx_determinant;
 Translate onnx_cosine_window, onnx_mel_weights, onnx_dft, onnx_stft;
 
@@ -99,6 +104,7 @@ typedef struct {
 
 /* Replaces the name by its new one, which is made on first sight. */
 void renaming_define(Renaming *renaming, char **name);
+void renaming_define_initializers(Renaming *renaming, Onnx__GraphProto *graph);
 /* Moves the nodes of every If's branches into the graph, and their results into that
  * node's inputs: the condition, the first branch's, then the second's. */
 bool onnx_hoist_branches(Job *job, Onnx__GraphProto *graph);

@@ -41,5 +41,6 @@ Translate fold_conv, fold_conv_transpose, fold_deform_conv, fold_col2im;
 Translate fold_pool, fold_max_unpool, fold_grid_sample, fold_affine_grid;
 Translate fold_roi_align, fold_max_roi_pool, fold_non_max_suppression;
 Translate fold_loss, fold_tf_idf, fold_resize;
+Translate fold_string_concat, fold_string_split, fold_string_normalizer, fold_regex_full_match;
 
 #endif

@@ -1,8 +1,8 @@
-/* TfIdfVectorizer, on integers. */
+/* TfIdfVectorizer. */
 #include "import/onnx/constant/constant.h"
 
 typedef struct {
-    const int64_t *items;
+    const double *items;
     int64_t length;
 } Gram;
 
@@ -16,7 +16,7 @@ static double occurrences(Job *job, const Tensor *x, int64_t row, Gram gram, int
              first++) {
             int64_t same = 0;
             while (same < gram.length &&
-                   value_at(x, row * length + first + same * step) == (double)gram.items[same])
+                   value_at(x, row * length + first + same * step) == gram.items[same])
                 same++;
             count += same == gram.length;
         }
@@ -27,18 +27,20 @@ static double occurrences(Job *job, const Tensor *x, int64_t row, Gram gram, int
 /* The pool has the 1-grams, then the 2-grams and so on, and `starts` says where each kind begins.
  */
 static Gram *grams_of(Import *import, size_t count) {
-    const Onnx__AttributeProto *pool = onnx_attribute(import, "pool_int64s");
+    const Tensor *given = onnx_attribute_tensor(import, "pool");
+    const double *pool = given ? tensor_copied_values(import, given) : NULL;
+    size_t size = pool ? (size_t)shape_elements(&given->shape) : 0;
     const Onnx__AttributeProto *starts = onnx_attribute(import, "ngram_counts");
     Gram *grams = JOB_NEW(import->job, Gram, count + 1);
     size_t found = 0;
     for (size_t kind = 0, at = 0; grams && pool && starts && kind < starts->n_ints; kind++) {
-        size_t end = kind + 1 < starts->n_ints ? (size_t)starts->ints[kind + 1] : pool->n_ints;
-        for (; found < count && end <= pool->n_ints && at + kind < end; at += kind + 1)
-            grams[found++] = (Gram){pool->ints + at, (int64_t)kind + 1};
+        size_t end = kind + 1 < starts->n_ints ? (size_t)starts->ints[kind + 1] : size;
+        for (; found < count && end <= size && at + kind < end; at += kind + 1)
+            grams[found++] = (Gram){pool + at, (int64_t)kind + 1};
     }
     return found && found == count
                ? grams
-               : onnx_refuse(import, "its `pool_int64s` must have an n-gram for each index");
+               : onnx_refuse(import, "its pool must have an n-gram for each index");
 }
 
 const Tensor *fold_tf_idf(Import *import) {
@@ -69,5 +71,6 @@ const Tensor *fold_tf_idf(Import *import) {
                 (mode == WEIGHTS ? found > 0 : found) * (has_weight ? weights->floats[place] : 1);
         }
     }
-    return tensor_of_values(import, shape, (Reals){values}, false);
+    return tensor_of_data_type(import, tensor_of_values(import, shape, (Reals){values}, false),
+                               DATA_TYPE(FLOAT));
 }
