@@ -1,5 +1,6 @@
 #include "base/index_nest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"
@@ -185,4 +186,10 @@ IndexLoop loop_scaled(Job *job, const IndexLoop *loop, int64_t times, int64_t ov
 
 int64_t *loop_offsets(Job *job, const IndexLoop *loop) {
     return nest_indices(job, &(IndexNest){0, 1, {*loop}});
+}
+
+int64_t loop_divisor(const IndexLoop *loop, int64_t whole) {
+    for (const IndexRun *run = loop->runs; run < loop->runs + loop->run_count; run++)
+        whole = gcd_i64(gcd_i64(whole, run->start), llabs(run->stride));
+    return whole;
 }

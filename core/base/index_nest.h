@@ -53,5 +53,7 @@ IndexLoop loop_even(Job *job, int64_t count, int64_t stride);
 /* Each offset `times` as far, and divided by `over`, which must leave it whole. */
 IndexLoop loop_scaled(Job *job, const IndexLoop *loop, int64_t times, int64_t over);
 int64_t *loop_offsets(Job *job, const IndexLoop *loop);
+/* The largest divisor of `whole` that divides every offset. */
+int64_t loop_divisor(const IndexLoop *loop, int64_t whole);
 
 #endif

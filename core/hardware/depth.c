@@ -113,18 +113,27 @@ static void deepen_ring(Watcher *watcher, const Polyline *oldest_rows) {
         make_room(watcher, step, 1, oldest_rows->runs[i], 0, 0);
 }
 
-/* Here each word of a step makes room. Every few steps have read a whole number of rows. */
-static void deepen_for_reuse(Watcher *watcher, const Operand *operand) {
+/* Here each word of these steps makes room, after so many others that did. Every few steps have
+ * read a whole number of rows. */
+static void deepen_for_steps(Watcher *watcher, const Operand *operand, IndexRun steps,
+                             int64_t before) {
     const Unit *reader = operand->reader;
     int64_t row_words = watcher->link->row_words, row = operand->value.stream.length;
     int64_t length = reader->result.length, apart = row / gcd_i64(row, length);
     int64_t burst =
         min_i64(ceil_div(length * row_words, row), unit_step_cycles(reader, watcher->reader_lanes));
-    for (int64_t step = 0; step < apart && !job_failed(watcher->job); step++)
-        make_room(
-            watcher, step, apart,
-            (IndexRun){reader->result.rows / apart, step * length / row, apart * length / row},
-            step * length % row * row_words / row, burst);
+    for (int64_t i = 0; i < min_i64(apart, steps.count) && !job_failed(watcher->job); i++) {
+        int64_t freed = (before + i) * length;
+        make_room(watcher, run_at(steps, i), apart * steps.stride,
+                  (IndexRun){ceil_div(steps.count - i, apart), freed / row, apart * length / row},
+                  freed % row * row_words / row, burst);
+    }
+}
+
+static void deepen_for_reuse(Watcher *watcher, const Operand *operand) {
+    const Polyline *steps = &operand->reorder->final_steps;
+    for (int64_t i = 0, before = 0; i < steps->run_count; before += steps->runs[i++].count)
+        deepen_for_steps(watcher, operand, steps->runs[i], before);
 }
 
 static void deepen_reorder(Watcher *watcher, const Operand *operand, const Polyline *oldest_rows) {

@@ -4,8 +4,6 @@
 #include "hardware/reorder_addressing.h"
 #include "hardware/reorder_banks.h"
 
-enum { ENTRY_BITS = 32 };
-
 static int64_t row_length(const Operand *operand) {
     return operand->value.stream.length;
 }
@@ -186,7 +184,7 @@ static void tap_parameters(Parameters *parameters, const Link *link, const Opera
     parameter_number(parameters, "TAPS", reorder->taps);
     parameter_number(parameters, "TAP_STRIDE", position_of(link, operand, reorder->tap_stride));
     parameter_number(parameters, "TAP_ENTRIES", reorder->tap_entries);
-    parameter_words(parameters, "TAP_OFFSETS", ENTRY_BITS, offsets, reorder->tap_entries);
+    parameter_words(parameters, "TAP_OFFSETS", REORDER_ENTRY_BITS, offsets, reorder->tap_entries);
 }
 
 static void stretch_parameters(Parameters *parameters, const Link *link, const Reorder *reorder,
@@ -210,7 +208,7 @@ static void stretch_parameters(Parameters *parameters, const Link *link, const R
     }
     parameter_number(parameters, "STRETCHES", count);
     for (int table = 0; tables && table < TABLES; table++)
-        parameter_words(parameters, names[table], table < FIRST_OF_FLAGS ? ENTRY_BITS : 1,
+        parameter_words(parameters, names[table], table < FIRST_OF_FLAGS ? REORDER_ENTRY_BITS : 1,
                         tables + table * count, count);
 }
 
@@ -228,10 +226,10 @@ static void loop_parameters(Parameters *parameters, const Link *link, const Reor
     }
     parameter_number(parameters, "LOOPS", count);
     parameter_words(parameters, "ACROSS", 1, across, count);
-    parameter_words(parameters, "LOOP_BITS", ENTRY_BITS, bits, count);
-    parameter_words(parameters, "TURN_BITS", ENTRY_BITS, turn_bits, count);
-    parameter_words(parameters, "DWELL_BITS", ENTRY_BITS, dwell_bits, count);
-    parameter_words(parameters, "FIRSTS", ENTRY_BITS, firsts, count + 1);
+    parameter_words(parameters, "LOOP_BITS", REORDER_ENTRY_BITS, bits, count);
+    parameter_words(parameters, "TURN_BITS", REORDER_ENTRY_BITS, turn_bits, count);
+    parameter_words(parameters, "DWELL_BITS", REORDER_ENTRY_BITS, dwell_bits, count);
+    parameter_words(parameters, "FIRSTS", REORDER_ENTRY_BITS, firsts, count + 1);
     stretch_parameters(parameters, link, reorder, firsts[count]);
 }
 

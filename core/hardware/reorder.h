@@ -9,6 +9,9 @@
 #include "base/index_nest.h"
 #include "hardware/link.h"
 
+/* Of each entry in the tables of rtl/qord_reorder.sv. */
+enum { REORDER_ENTRY_BITS = 32 };
+
 /* Turns of a loop that rtl/qord_walk.sv makes from one entry of its tables. */
 typedef struct {
     IndexRun run;
@@ -22,6 +25,9 @@ typedef struct {
     int64_t extent, longest_stretch, longest_dwell;
     const Stretch *stretches;
     int64_t stretch_count;
+    /* Where pages must know it of a loop that repeats: whether each turn is its offset's last. */
+    const int64_t *finals;
+    int64_t tabled_turns;
 } ReorderLoop;
 
 struct Reorder {
@@ -39,11 +45,12 @@ struct Reorder {
     const int32_t *step_rows, *oldest_rows;
     int64_t least_rows; /* that the ring must hold at once */
 
-    /* The rest is for an order that reads each kept element once, in runs of `run` elements, which
-     * is 0 for any other. In a transpose or a flip the kept rows are blocks of `block` elements.
+    /* The rest is for an order that reads every kept element, in runs of `run` elements, which is 0
+     * for any other. In a transpose or a flip the kept rows are blocks of `block` elements.
      * Each is a matrix of runs with that many columns, or with none is read last run first. */
     int64_t run, block, columns;
-    int64_t least_held_rows; /* of unread elements at once; otherwise the same as `least_rows` */
+    Polyline final_steps;    /* those that read their elements for the last time */
+    int64_t least_held_rows; /* of elements yet to be read; otherwise the same as `least_rows` */
 };
 
 /* Sets all the link's lanes and its row_words, given its from_lanes. */

@@ -71,6 +71,11 @@ static void tally_pages(Tally *tally, const Link *link, const Reorder *reorder) 
     tally_counter(tally, freed.depth);
     tally_select(tally, 2, freed.bits);
     tally->logic[LOGIC_LINES] += ceil_log2(link->depth) + 4;
+    for (int k = 0; k < reorder->loop_count; k++) {
+        int64_t turns = reorder->loops[k].tabled_turns;
+        tally_counter(tally, max_i64(turns, 1));
+        tally->logic[LOGIC_TABLE] += (double)ceil_div(turns, LUT_DEPTH);
+    }
 }
 
 /* rtl/qord_stride.sv, or rtl/qord_mirror.sv */
@@ -179,6 +184,22 @@ void addressing_choose(Link *link, const Operand *operand, Lanes reader_lanes) {
         *link = turn;
 }
 
+static void final_parameters(Parameters *parameters, Job *job, const Reorder *reorder) {
+    int64_t firsts[NEST_MAX_LOOPS + 1] = {0};
+    int count = reorder->loop_count;
+    for (int k = 0; k < count; k++)
+        firsts[k + 1] = firsts[k] + reorder->loops[k].tabled_turns;
+    int64_t *finals = firsts[count] ? JOB_RAW(job, int64_t, firsts[count]) : NULL;
+    if (!finals)
+        return;
+    for (int k = 0; k < count; k++)
+        for (int64_t i = firsts[k]; i < firsts[k + 1]; i++)
+            finals[i] = reorder->loops[k].finals[i - firsts[k]];
+    parameter_words(parameters, "FIRST_TURNS", REORDER_ENTRY_BITS, firsts, count + 1);
+    parameter_number(parameters, "TURNS", firsts[count]);
+    parameter_words(parameters, "FINALS", 1, finals, firsts[count]);
+}
+
 void addressing_parameters(Parameters *parameters, const Link *link, const Operand *operand) {
     const Reorder *reorder = operand->reorder;
     if (link->addressing == ADDRESSING_IN_PLACE) {
@@ -190,5 +211,6 @@ void addressing_parameters(Parameters *parameters, const Link *link, const Opera
     } else if (link->addressing == ADDRESSING_PAGED) {
         parameter_number(parameters, "RING", addressing_span(link, reorder));
         parameter_number(parameters, "PAGE", page_words(link, reorder));
+        final_parameters(parameters, operand->reader->design->job, reorder);
     }
 }

@@ -170,6 +170,25 @@ def picks(seed):
     return graph.request()
 
 
+def lookups(seed):
+    """Lines and pixels in any order, some of them more than once, and maybe all of it twice."""
+    rng, graph = random.Random(seed), Builder(f"lookups_{seed}")
+    lanes = rng.choice([8, 16])
+    shape = rng.randint(5, 12), rng.randint(4, 12), lanes * rng.randint(1, 2)
+    loops = [[(rng.choice([1, 1, 2]), 0, 0)]]
+    for size, step in (shape[0], shape[1] * shape[2]), (shape[1], shape[2]):
+        turns = [*range(size), *rng.choices(range(size), k=rng.choice([0, 1, size]))]
+        loops.append([(1, 0, i * step) for i in rng.choice([turns, rng.sample(turns, len(turns))])])
+    rng.shuffle(loops)
+    loops.append([(shape[2], 1, 0)])
+    counts, strides, starts = map(list, zip(*(run for loop in loops for run in loop)))
+    x = graph.input(shape, Format(16, 0), fold=fold(lanes, lanes))
+    graph.output(reordered(graph, x, tuple(sum(run[0] for run in loop) for loop in loops), counts,
+                           strides, starts=starts, runs=list(map(len, loops)),
+                           fold=fold(lanes, lanes)))
+    return graph.request({"sku": "ZU3EG", "clock_mhz": 100, "budget": {"bram_36k": 0}})
+
+
 def slow_producer(name, is_pooled):
     """A reflected line above and below, between a layer at three cycles a pixel and one at one."""
     net = Network(name, 1, Q4_4)
@@ -265,6 +284,16 @@ class Reorders(HardwareTest):
         designs = [Design(permutation(seed)) for seed in range(12)]
         self.assert_exact(*designs)
         self.assertGreaterEqual(sum(has(design, "PAGE") for design in designs), 4)
+
+    def test_a_page_is_free_after_its_last_reading(self):
+        """The lines leave last first, and two of them twice, so all 12 must be there at once."""
+        order = [*range(11, -1, -1), 5, 0]
+        flip = Design(alone("again", (12, 16, 16), (14, 16, 16), [1] * 14 + [256], [0] * 14 + [1],
+                            (16, 16), starts=[256 * line for line in order] + [0], runs=[14, 1]))
+        designs = [Design(lookups(seed)) for seed in range(15)]
+        self.assert_exact(flip, *designs)
+        self.assertIn(depths(flip)[0], range(12 * 16, 14 * 16 + 1))
+        self.assertGreaterEqual(sum(has(design, "TURNS") for design in designs), 5)
 
     def test_taps_from_skewed_banks(self):
         designs = [Design(corner_turn(seed)) for seed in range(16)]

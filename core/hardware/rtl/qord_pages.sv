@@ -1,6 +1,6 @@
 // Maps a ring's addresses to a smaller memory, in pages of PAGE words. Each page is written and read
-// once, whole and in order, but pages are read in any order. The words of a page that is being read
-// make room for the next that is written, so the user must never hold more than DEPTH words.
+// whole and in order, but pages are read in any order. `read` is for a page's last time: its words
+// then make room for the next that is written, so the user must never hold more than DEPTH words.
 module qord_pages #(
     parameter int PAGE  = 2,   // a power of two
     parameter int RING  = 16,  // a power of two

@@ -15,7 +15,8 @@
 //
 // With ROWS it transposes in place in BANKS, as qord_corner_turn explains.
 //
-// With PAGE, the ring has RING addresses, and qord_pages finds each a place among fewer words.
+// With PAGE, the ring has RING addresses, and qord_pages finds each a place among fewer words. A loop
+// that repeats then has a bit in FINALS for each turn, which is set for an offset's last.
 module qord_reorder #(
     parameter int                      BITS        = 8,
     parameter int                      LANES       = 4,
@@ -56,7 +57,10 @@ module qord_reorder #(
     parameter logic [STRETCHES*32-1:0] STRIDES     = 1,
     parameter logic [STRETCHES*32-1:0] KEEPS       = 0,
     parameter logic [   STRETCHES-1:0] FOLLOWS     = 1,
-    parameter logic [   STRETCHES-1:0] HOLDS       = 1
+    parameter logic [   STRETCHES-1:0] HOLDS       = 1,
+    parameter logic [ LOOPS*32+32-1:0] FIRST_TURNS = 0,                // each loop's first of FINALS
+    parameter int                      TURNS       = 1,
+    parameter logic [       TURNS-1:0] FINALS      = 0
 ) (
     input  logic                                 clk,
     input  logic                                 rst_n,
@@ -93,11 +97,13 @@ module qord_reorder #(
   logic [P-1:0] position, inner, first_place;
   logic [STEP_BITS-1:0] tap_step;
   logic has_word, has_address, laps, is_kept, primed, last_word, last_inner, last_taps, last_row;
+  logic is_final;
   // The last row waits for the whole frame, so that no frame ends before its input has.
   wire available = last_row ? whole_frames != 0 : written > newest;
   wire take = in_valid && in_ready;
   wire write = take && is_kept;
   wire read = available && (!out_valid || out_ready);
+  wire frees = read && is_final;
   wire taps_end = read && last_inner;
   wire moves = taps_end && last_taps;
   wire frame_arrives = take && last_word;
@@ -112,7 +118,7 @@ module qord_reorder #(
     assign has_word = held != (M + 1)'(DEPTH);
     always_ff @(posedge clk)
       if (!rst_n) held <= '0;
-      else if (write != read) held <= held + (write ? (M + 1)'(1) : '1);
+      else if (write != frees) held <= held + (write ? (M + 1)'(1) : '1);
   end else begin : g_no_reuse
     assign has_word = 1'b1;
   end
@@ -148,8 +154,8 @@ module qord_reorder #(
         .clk, .rst_n, .step(write), .value(ring_address), .last(last_address));
     if (PAGE > 0) begin : g_paged
       qord_pages #(.PAGE(PAGE), .RING(RING), .DEPTH(DEPTH)) pages (
-          .clk, .rst_n, .write, .ring_write_address(ring_address), .write_address, .read,
-          .ring_read_address(first_place), .read_address(place_address));
+          .clk, .rst_n, .write, .ring_write_address(ring_address), .write_address,
+          .read(frees), .ring_read_address(first_place), .read_address(place_address));
     end else begin : g_whole
       assign write_address = ring_address;
       assign place_address = '0;
@@ -189,15 +195,18 @@ module qord_reorder #(
     // Over the loops outside this one.
     logic [W-1:0] down, oldest;
     logic [P-1:0] across;
-    logic is_held;
+    logic is_held, comes_back;
     if (k == 0) begin : g_none
-      assign {down, oldest, across, is_held} = '0;
+      assign {down, oldest, across, is_held, comes_back} = '0;
     end else begin : g_sums
       localparam int B = LOOP_BITS[(k-1)*32+:32];
       localparam int FIRST = FIRSTS[(k-1)*32+:32];
       localparam int COUNT = FIRSTS[k*32+:32] - FIRST;
+      localparam int FIRST_TURN = FIRST_TURNS[(k-1)*32+:32];
+      localparam int OWN_TURNS = FIRST_TURNS[k*32+:32] - FIRST_TURN;
       logic [B-1:0] offset, keep;
       logic holds;
+      wire step = loads && &lasts[LOOPS:k];
       wire unused_bits = &{offset, keep};
       qord_walk #(
           .BITS(B), .TURN_BITS(TURN_BITS[(k-1)*32+:32]), .STRETCHES(COUNT),
@@ -206,11 +215,20 @@ module qord_reorder #(
           .STRIDES(STRIDES[FIRST*32+:COUNT*32]), .KEEPS(KEEPS[FIRST*32+:COUNT*32]),
           .FOLLOWS(FOLLOWS[FIRST+:COUNT]), .HOLDS(HOLDS[FIRST+:COUNT])
       ) walk (
-          .clk, .rst_n, .step(loads && &lasts[LOOPS:k]), .offset, .keep, .holds, .last(lasts[k-1]));
+          .clk, .rst_n, .step, .offset, .keep, .holds, .last(lasts[k-1]));
       assign down = g_loop[k-1].down + (ACROSS[k-1] ? '0 : W'(offset));
       assign across = g_loop[k-1].across + (ACROSS[k-1] ? P'(offset) : '0);
       assign oldest = g_loop[k-1].oldest + (g_loop[k-1].is_held ? '0 : W'(keep));
       assign is_held = g_loop[k-1].is_held || holds;
+      if (OWN_TURNS > 0) begin : g_repeats
+        localparam logic [OWN_TURNS-1:0] OWN_FINALS = FINALS[FIRST_TURN+:OWN_TURNS];
+        logic [$clog2(OWN_TURNS)-1:0] turn;
+        logic unused_last;
+        qord_counter #(.COUNT(OWN_TURNS)) turns (.clk, .rst_n, .step, .value(turn), .last(unused_last));
+        assign comes_back = g_loop[k-1].comes_back || !OWN_FINALS[turn];
+      end else begin : g_once
+        assign comes_back = g_loop[k-1].comes_back;
+      end
     end
   end
   wire [N-1:0] row_number = base + N'(g_loop[LOOPS].down);
@@ -218,6 +236,7 @@ module qord_reorder #(
   wire [N-1:0] lap = laps ? N'(DEPTH) : '0;
   always_ff @(posedge clk) begin
     primed <= rst_n;
+    if (loads || FIRST_TURNS == 0) is_final <= !g_loop[LOOPS].comes_back;
     position <= (loads ? next_position : position) - (P'(lap) << WAY_BITS);
     if (!rst_n) base <= '0;
     else if (laps || (loads && &lasts))
@@ -241,7 +260,7 @@ module qord_reorder #(
   endfunction
 
   wire unused = &{g_loop[LOOPS].is_held, tap_step, inner, place_address, first_place, RUN_WORDS, COLUMNS,
-                  ROW_PART, PADDED_ROWS, PADDED_COLUMNS};
+                  ROW_PART, PADDED_ROWS, PADDED_COLUMNS, FINALS, frees};
   if (WIRED) begin : g_wired
     logic [LANES*BITS-1:0] word;
     logic [TAP_STEPS*TAP_LANES*CELL-1:0] beats;

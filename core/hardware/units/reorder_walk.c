@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "hardware/units/reorder_reuse.h"
+
 /* Taps that are not evenly spaced come from a table. */
 enum { MOST_TABLED_TAPS = 1024 };
 
@@ -9,13 +11,6 @@ enum { MOST_TABLED_TAPS = 1024 };
 static void append(IndexNest *nest, IndexLoop loop) {
     if (loop.count > 1)
         nest->loops[nest->count++] = loop;
-}
-
-/* The largest divisor of `whole` that divides every offset. */
-static int64_t common_divisor(const IndexLoop *loop, int64_t whole) {
-    for (const IndexRun *run = loop->runs; run < loop->runs + loop->run_count; run++)
-        whole = gcd_i64(gcd_i64(whole, run->start), llabs(run->stride));
-    return whole;
 }
 
 static bool is_contiguous(const IndexNest *nest, int k) {
@@ -27,12 +22,12 @@ static int64_t grain_of(const IndexNest *nest, int64_t grain) {
     if (!nest->count || !is_contiguous(nest, nest->count - 1))
         return 1;
     for (int k = 0; k < nest->count - 1; k++)
-        grain = common_divisor(&nest->loops[k], grain);
+        grain = loop_divisor(&nest->loops[k], grain);
     return gcd_i64(gcd_i64(grain, nest->start), nest->loops[nest->count - 1].count);
 }
 
 bool loop_moves_down(const IndexLoop *loop, int64_t row) {
-    return loop->extent > 0 && common_divisor(loop, row) == row;
+    return loop->extent > 0 && loop_divisor(loop, row) == row;
 }
 
 /* In grains, with rows of `row` grains. An even loop that runs on from row to row is cut in two. */
@@ -218,75 +213,6 @@ static void describe_steps(Job *job, Reorder *reorder, IndexNest steps, int64_t 
             max_i64(reorder->least_rows, rows[i] + reorder->span_rows - oldest[i]);
 }
 
-static bool has_stride(const IndexLoop *loop, int64_t stride) {
-    return loop->run_count == 1 && loop->runs->stride == stride;
-}
-
-/* Notes it if these loops, of runs, transpose or flip one block after another. */
-static void describe_blocks(Reorder *reorder, const IndexLoop *loops, int count, int64_t length) {
-    const IndexLoop *down = &loops[count - 1];
-    int64_t run = reorder->run, block = down->count * run, columns = 0;
-    int outer = count - 1;
-    if (!has_stride(down, -run)) {
-        if (!outer-- || !has_stride(&loops[outer], run))
-            return;
-        columns = loops[outer].count;
-        block *= columns;
-    }
-    /* A block within a row takes less than any ring, which the planner does not allow for. */
-    if ((columns && !has_stride(down, columns * run)) || outer > 1 ||
-        (outer && !has_stride(loops, block)) || block < reorder->least_rows * length)
-        return;
-    reorder->block = block;
-    reorder->columns = columns;
-}
-
-/* Whether its offsets are the first multiples of `unit`, each once and in any order. */
-static bool is_digit(Job *job, const IndexLoop *loop, int64_t unit) {
-    if (loop->extent != (loop->count - 1) * unit || common_divisor(loop, unit) != unit)
-        return false;
-    if (loop->run_count == 1)
-        return true;
-    const int64_t *offsets = loop_offsets(job, loop);
-    bool *is_taken = offsets ? JOB_NEW(job, bool, loop->count) : NULL;
-    for (int64_t i = 0; is_taken && i < loop->count; i++) {
-        if (is_taken[offsets[i] / unit])
-            return false;
-        is_taken[offsets[i] / unit] = true;
-    }
-    return is_taken;
-}
-
-/* It is if its loops, taken in some order, are the digits of an index. */
-static bool is_permutation(Job *job, const IndexNest *nest) {
-    int64_t unit = 1;
-    for (int digits = 0; digits < nest->count; digits++) {
-        int k = 0;
-        while (k < nest->count && !is_digit(job, &nest->loops[k], unit))
-            k++;
-        if (k == nest->count)
-            return false;
-        unit *= nest->loops[k].count;
-    }
-    return true;
-}
-
-/* Notes it if the nest reads each element once, of whole rows of that length. */
-static void describe_reuse(Job *job, Reorder *reorder, const IndexNest *nest, int64_t length) {
-    bool has_run = nest->count && is_contiguous(nest, nest->count - 1);
-    int count = nest->count - has_run;
-    int64_t all = nest_count(nest), step = reorder->taps * reorder->grain, held = 1;
-    reorder->least_held_rows = reorder->least_rows;
-    if (count < 1 || nest->start % length || all % length || !is_permutation(job, nest))
-        return;
-    reorder->run = has_run ? nest->loops[count].count : 1;
-    for (int64_t i = 0; i * step < all && job_alive_after(job, 1); i++)
-        held =
-            max_i64(held, reorder->step_rows[i] + reorder->span_rows - ceil_div(i * step, length));
-    reorder->least_held_rows = min_i64(held, reorder->least_rows);
-    describe_blocks(reorder, nest->loops, count, length);
-}
-
 ReorderWalk reorder_walk(Job *job, Stream x, const IndexNest *nest, int64_t length) {
     Reorder *reorder = job_failed(job) ? NULL : JOB_NEW(job, Reorder, 1);
     if (!reorder)
@@ -299,6 +225,6 @@ ReorderWalk reorder_walk(Job *job, Stream x, const IndexNest *nest, int64_t leng
     describe_taps(job, reorder, taps, cut.nest.start % cut.row, cut.row);
     describe_steps(job, reorder, cut.nest, cut.row);
     if (!job_failed(job))
-        describe_reuse(job, reorder, nest, cut.row * cut.grain);
+        describe_reuse(job, reorder, nest, &cut.nest, cut.row * cut.grain);
     return (ReorderWalk){reorder, cut.row * cut.grain, nest_count(&cut.nest)};
 }
