@@ -1,6 +1,7 @@
 /* A buffer keeps the least where whole words enter it, and each leaves whole and once. So a large
  * one may stand between two small ones. The first drops what is never read, and sorts each row's
- * elements in the order that they are read. The last interleaves a few neighbouring runs. */
+ * elements in the order that they are read. The last interleaves a few neighbouring runs.
+ * Or the first moves only near elements, and leaves the large one a plain transpose. */
 #include "hardware/units/reorder.h"
 
 #include <stdlib.h>
