@@ -106,6 +106,7 @@ class Constants(unittest.TestCase):
                 ('"a+" is not a number', "Cast", [word], {"to": TensorProto.FLOAT}),
                 ("strings only where all of its inputs are constants", "Identity", [word], {}),
                 ("must hold strings", "StringConcat", [word, 1], {}),
+                ("not one row", "StringNormalizer", [np.zeros((2, 0), object)], {}),
                 ("missing closing parenthesis", "RegexFullMatch", [word], {"pattern": "(a"}),
                 ("match limit", "RegexFullMatch", [word], {"pattern": r"(a|aa?)+\d"}),
                 (r"under 2\^53", "Mod", [large, 2], {}),

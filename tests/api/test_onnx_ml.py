@@ -62,6 +62,7 @@ class MachineLearning(unittest.TestCase):
                 ("a feature that is not there", regressor(nodes_featureids=[2] * 8)),
                 ("`nodes_modes` has 7", regressor(nodes_modes=TREES["nodes_modes"][1:])),
                 ("no index 1 among 1", regressor(target_ids=[1] * 5)),
+                ("no index 0 among -9", regressor(n_targets=-2 ** 63)),
                 ("`coefficients`", Case("LinearRegressor", X, [0],
                                         {"coefficients": W, "targets": 5})),
                 ("none of its categories", Case("OneHotEncoder", np.array([1]), [0],

@@ -32,8 +32,8 @@ static int64_t stride_of(const Shape *shape, int axis) {
 }
 
 int64_t onnx_index_within(Import *import, double index, int64_t length) {
-    if (index >= (double)-length && index < (double)length)
-        return ((int64_t)index + length) % length;
+    if (index >= -(double)length && index < (double)length)
+        return (int64_t)index + (index <= -1 ? length : 0);
     onnx_refuse(import, "there is no index %g among %" PRId64, index, length);
     return -1;
 }

@@ -99,7 +99,8 @@ const Tensor *fold_string_normalizer(Import *import) {
                                     (const char *const[]){"NONE", "LOWER", "UPPER", NULL});
     Case compared = onnx_integer(import, "is_case_sensitive", 0) ? CASE_KEPT : CASE_LOWER;
     int64_t length = shape_elements(&x->shape), count = 0;
-    if (!check_strings(import) || x->shape.rank == 0 || length != shape_row_length(&x->shape))
+    if (!check_strings(import) || x->shape.rank == 0 ||
+        axes_product(&x->shape, 0, x->shape.rank - 1) != 1)
         return onnx_refuse(import, "%s is not one row", shape_name(&x->shape).text);
     Map stopped = {0};
     for (int64_t i = 0; stops && job_alive(import->job) && i < shape_elements(&stops->shape); i++)
@@ -113,6 +114,11 @@ const Tensor *fold_string_normalizer(Import *import) {
                                     numbers);
 }
 
+/* Between a match's steps, each of which may scan the whole string. */
+static int poll_job(pcre2_callout_block *block, void *job) {
+    return job_alive_after(job, (int64_t)block->subject_length + 1) ? 0 : PCRE2_ERROR_CALLOUT;
+}
+
 /* ONNX's patterns are RE2's, whose syntax is a part of PCRE2's. */
 const Tensor *fold_regex_full_match(Import *import) {
     const Tensor *x = import->inputs[0], *given = onnx_attribute_tensor(import, "pattern");
@@ -124,18 +130,22 @@ const Tensor *fold_regex_full_match(Import *import) {
     if (job_failed(import->job))
         return NULL;
     int status;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-                      PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOLLAR_ENDONLY,
-                      &status, &(PCRE2_SIZE){0}, NULL);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
+                                     PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED |
+                                         PCRE2_DOLLAR_ENDONLY | PCRE2_AUTO_CALLOUT,
+                                     &status, &(PCRE2_SIZE){0}, NULL);
     pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+    pcre2_match_context *context = pcre2_match_context_create(NULL);
+    if (context)
+        pcre2_set_callout(context, poll_job, import->job);
     bool is_sound = code;
     for (int64_t i = 0; is_sound && job_alive(import->job) && i < shape_elements(&x->shape); i++) {
         status = pcre2_match(code, (PCRE2_SPTR)string_at(import, x, i), PCRE2_ZERO_TERMINATED, 0, 0,
-                             data, NULL);
+                             data, context);
         matches[i] = status >= 0;
         is_sound = status >= PCRE2_ERROR_NOMATCH;
     }
+    pcre2_match_context_free(context);
     pcre2_match_data_free(data);
     pcre2_code_free(code);
     if (is_sound)

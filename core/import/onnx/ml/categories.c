@@ -89,10 +89,11 @@ const Tensor *ml_one_hot_encoder(Import *import) {
     if (shape.rank++ < SHAPE_MAX_RANK)
         shape.axes[x->shape.rank] = width;
     double *values = tensor_room(import, &shape);
+    bool allows_others = onnx_integer(import, "zeros", 1);
     for (int64_t i = 0, count = shape_elements(&x->shape); values && i < count; i++) {
         if (places[i] >= 0)
             values[i * width + (int64_t)places[i]] = 1;
-        else if (!onnx_integer(import, "zeros", 1))
+        else if (!allows_others)
             return onnx_refuse(import, "an element is in none of its categories");
     }
     return tensor_of_data_type(import, tensor_of_values(import, shape, (Reals){values}, false),
