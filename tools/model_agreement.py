@@ -99,6 +99,11 @@ def find_inputs(path: Path, shapes: dict[str, list[int]]) -> tuple[list[str], di
             flags += ["--input-shape", f"{asked[1]}={','.join(map(str, shape))}"]
 
 
+def as_rows(result: Any) -> Any:
+    """A ZipMap gives a map for each row."""
+    return [list(row.values()) for row in result] if isinstance(result, list) else result
+
+
 def worst_error(path: Path, folder: Path) -> float:
     """The RMS error over the RMS of onnxruntime's result, for the worst output."""
     session = open_session(path)
@@ -127,7 +132,7 @@ def worst_error(path: Path, folder: Path) -> float:
     errors = []
     with np.load(folder / "y.npz") as results:
         for at, port in enumerate(session.get_outputs()):
-            wanted = np.array([run[at] for run in runs], float).ravel()
+            wanted = np.array([as_rows(run[at]) for run in runs], float).ravel()
             error = np.linalg.norm(results[port.name].ravel() - wanted)
             errors.append(float(error and error / np.linalg.norm(wanted)))
     return max(errors)

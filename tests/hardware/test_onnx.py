@@ -18,6 +18,7 @@ from exact import parse_type
 from simulator import HERE, Design, HardwareTest, build_simulation, run_tool, write_bench
 
 sys.path.append(str(program.ROOT / "tests" / "api"))
+from ml_cases import support_vector_machines  # noqa: E402
 from qonnx_models import Network, binary_cnn, residual_cnn  # noqa: E402
 
 CORPUS = program.ROOT.parent / "shared" / "models"
@@ -52,6 +53,12 @@ class Exports(HardwareTest):
         weights.append(numpy_helper.from_array(numpy.array([1]), "tokens"))
         path = self.folder / "tokens.onnx"
         onnx.save(helper.make_model(helper.make_graph(nodes, "net", [x], [y], weights)), str(path))
+        self.assert_testbench_passes(path)
+
+    def test_so_does_a_support_vector_classifier(self):
+        *_, classifier = support_vector_machines()
+        path = self.folder / "votes.onnx"
+        onnx.save(classifier.on_a_stream(), str(path))
         self.assert_testbench_passes(path)
 
     def test_so_do_quantized_networks(self):
