@@ -57,7 +57,8 @@ static const Tensor *counted_up(Import *import, const Tensor *table, const Tenso
     for (int64_t i = 0; is_even && i < count; i++)
         is_even = value_at(table, i) == first + (double)i * step;
     if (!is_even)
-        return onnx_refuse(import, "labels that a stream picks must be evenly spaced numbers");
+        return onnx_refuse(import, "labels that a stream picks must be evenly spaced numbers; take "
+                                   "only the scores, with --output-node");
     const Tensor *scaled = step == 1 ? indices : tensor_with_number(import, '*', indices, step);
     return first == 0 ? scaled : tensor_with_number(import, '+', scaled, first);
 }
