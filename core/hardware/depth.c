@@ -257,7 +257,7 @@ bool deepen_fifos(const Design *design, const Fold *folds, const Polyline *times
     for (int i = 0; spacings && i < design->delays.count; i++) {
         Watcher watcher =
             watcher_of(design->delays.items[i], folds, times, period, spacings, schedule);
-        deepen(&watcher, design->delays.items[i], NULL);
+        deepen(&watcher, design->delays.items[i], &(Polyline){0});
     }
     return !job_failed(design->job);
 }

@@ -60,6 +60,8 @@ const Tensor *fold_string_split(Import *import) {
     const char *delimiter =
         given && shape_elements(&given->shape) ? string_at(import, given, 0) : "";
     double *counts = check_strings(import) ? tensor_room(import, &x->shape) : NULL;
+    if (!counts)
+        return NULL;
     int64_t count = shape_elements(&x->shape), width = 0;
     for (int64_t i = 0; job_alive(import->job) && i < count; i++) {
         counts[i] = (double)split(import, string_at(import, x, i), delimiter, NULL);
@@ -127,7 +129,7 @@ const Tensor *fold_regex_full_match(Import *import) {
     const char *pattern =
         job_format(import->job, "(*LIMIT_MATCH=1000000)(*LIMIT_HEAP=4096)%s",
                    given && shape_elements(&given->shape) ? string_at(import, given, 0) : "");
-    if (job_failed(import->job))
+    if (!matches || !pattern)
         return NULL;
     int status;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,

@@ -89,7 +89,7 @@ const Tensor *ml_linear_classifier(Import *import) {
     const Tensor *intercepts = ml_numbers(import, "intercepts", 0);
     const Tensor *scores = intercepts ? linear(import, intercepts->shape.axes[0]) : NULL;
     const Tensor *winners = ml_winners(import, scores, 0), *labels = ml_class_labels(import);
-    if (job_failed(import->job))
+    if (!scores || !labels)
         return NULL;
     return ml_classified(import, winners,
                          scores->shape.axes[1] == 1 && labels->shape.axes[0] == 2
