@@ -110,12 +110,12 @@ const Tensor *tensor_clipped(Import *import, const Tensor *x, double low, double
     low = fmin(low, high);
     if (low >= FLT_MAX || high <= -FLT_MAX)
         return onnx_refuse(import, "its bounds leave no finite value");
-    if (low <= -FLT_MAX && high >= FLT_MAX)
+    if ((low <= -FLT_MAX && high >= FLT_MAX) || tensor_is_empty(x))
         return x;
     Tensor *result = mapped(import, x, &op_clip, low >= 0);
-    if (result && result->layer && low > -FLT_MAX)
+    if (result && low > -FLT_MAX)
         builder_set_number(&import->builder, result->layer, "min", low);
-    if (result && result->layer && high < FLT_MAX)
+    if (result && high < FLT_MAX)
         builder_set_number(&import->builder, result->layer, "max", high);
     return result;
 }

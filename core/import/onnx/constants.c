@@ -6,7 +6,7 @@
 #include "import/onnx/values.h"
 
 const Tensor *onnx_constant(Import *import) {
-    const Tensor *value = onnx_attribute_tensor(
+    const Tensor *value = onnx_attribute_or_empty(
         import, onnx_attribute(import, "sparse_value") ? "sparse_value" : "value");
     return value ? value : onnx_refuse(import, "it has no value");
 }

@@ -239,7 +239,7 @@ static const Tensor *read_attribute(Import *import, const Onnx__AttributeProto *
 }
 
 /* Exporters may write the types that they do not use as empty lists. */
-const Tensor *onnx_attribute_tensor(Import *import, const char *name) {
+const Tensor *onnx_attribute_or_empty(Import *import, const char *name) {
     const Tensor *found = NULL;
     size_t length = strlen(name);
     for (size_t i = 0; i < import->node->n_attribute && job_alive(import->job); i++) {
@@ -249,4 +249,9 @@ const Tensor *onnx_attribute_tensor(Import *import, const char *name) {
             found = read_attribute(import, import->node->attribute[i]);
     }
     return found;
+}
+
+const Tensor *onnx_attribute_tensor(Import *import, const char *name) {
+    const Tensor *found = onnx_attribute_or_empty(import, name);
+    return tensor_is_empty(found) ? NULL : found;
 }

@@ -114,14 +114,17 @@ const Tensor *onnx_matmul(Import *import) {
     return tensor_product(import, import->inputs[0], import->inputs[1]);
 }
 
-/* Old exporters leave the flatten before a Gemm unsaid. */
-static const Tensor *matrix_operand(Import *import, size_t index, bool transposes) {
-    const Tensor *tensor = import->inputs[index];
+const Tensor *tensor_as_matrix(Import *import, const Tensor *tensor) {
     const Shape *shape = &tensor->shape;
     int first = shape->rank > 1;
-    tensor = tensor_reshaped(
+    return tensor_reshaped(
         import, tensor,
         (Shape){2, {axes_product(shape, 0, first), axes_product(shape, first, shape->rank)}});
+}
+
+/* Old exporters leave the flatten before a Gemm unsaid. */
+static const Tensor *matrix_operand(Import *import, size_t index, bool transposes) {
+    const Tensor *tensor = tensor_as_matrix(import, import->inputs[index]);
     return transposes ? tensor_transposed(import, tensor, swap) : tensor;
 }
 

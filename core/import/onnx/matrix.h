@@ -4,6 +4,8 @@
 
 #include "import/onnx/onnx.h"
 
+/* Flattens all axes but the first. A vector becomes one row. */
+const Tensor *tensor_as_matrix(Import *import, const Tensor *tensor);
 /* As MatMul. */
 const Tensor *tensor_product(Import *import, const Tensor *a, const Tensor *b);
 /* The same, by a `matmul` node. Their inner lengths match, and b has two axes or more. */

@@ -46,35 +46,8 @@ const Tensor *onnx_normalization(Import *import) {
                            tensor_of_values(import, shape, (Reals){biases}, false));
 }
 
-/* In training mode the statistics are the input's own, and two more outputs move towards them. */
-const Tensor *fold_normalization(Import *import) {
-    const Tensor *x = import->inputs[0];
-    if (!onnx_integer(import, "training_mode", 0))
-        return import->output_index ? onnx_refuse(import, "only its first output is supported")
-                                    : onnx_normalization(import);
-    int axes = ~(1 << 1), rank = x->shape.rank;
-    const Tensor *mean = tensor_reduced(import, x, axes, "mean");
-    x = tensor_combined(import, '-', x, mean);
-    const Tensor *variance =
-        tensor_reduced(import, tensor_combined(import, '*', x, x), axes, "mean");
-    if (import->output_index) {
-        const Tensor *before = import->inputs[1 + (import->output_index == 1 ? MEAN : VARIANCE)];
-        const Tensor *now =
-            tensor_reshaped(import, import->output_index == 1 ? mean : variance, before->shape);
-        const Tensor *kept =
-            tensor_with_number(import, '*', tensor_combined(import, '-', before, now),
-                               onnx_real(import, "momentum", 0, 0.9));
-        return tensor_combined(import, '+', now, kept);
-    }
-    variance = tensor_with_number(import, '+', variance, onnx_real(import, "epsilon", 0, 1e-5));
-    x = tensor_combined(import, '/', x, tensor_function(import, variance, "sqrt(x)"));
-    x = tensor_combined(import, '*', x, tensor_aligned(import, import->inputs[1 + SCALE], 1, rank));
-    return tensor_combined(import, '+', x,
-                           tensor_aligned(import, import->inputs[1 + BIAS], 1, rank));
-}
-
-/* In the order of LayerNormalization's outputs. */
-typedef enum { NORMALIZED, ITS_MEAN, INVERSE_DEVIATION } Statistic;
+/* The first three are in the order of LayerNormalization's outputs. */
+typedef enum { NORMALIZED, ITS_MEAN, INVERSE_DEVIATION, ITS_VARIANCE } Statistic;
 
 /* An RMS norm leaves the mean in. */
 static const Tensor *statistic(Import *import, const Tensor *x, int axes, bool centres,
@@ -85,6 +58,8 @@ static const Tensor *statistic(Import *import, const Tensor *x, int axes, bool c
     x = centres ? tensor_combined(import, '-', x, mean) : x;
     const Tensor *variance =
         tensor_reduced(import, tensor_combined(import, '*', x, x), axes, "mean");
+    if (wanted == ITS_VARIANCE)
+        return variance;
     /* The sum may round to 0, and the bound keeps the table from its pole. */
     const char *formula =
         formula_with(import->job, "1 / sqrt(max(x, E))", 'E', formula_number(import->job, epsilon));
@@ -102,6 +77,27 @@ static const Tensor *scaled_and_shifted(Import *import, const Tensor *x, const T
     if (bias && !(tensor_is_uniform(bias, &value) && value == 0))
         x = tensor_combined(import, '+', x, bias);
     return x;
+}
+
+/* In training mode the statistics are the input's own, and two more outputs move towards them. */
+const Tensor *fold_normalization(Import *import) {
+    size_t output = import->output_index;
+    if (!onnx_integer(import, "training_mode", 0))
+        return output ? onnx_refuse(import, "only its first output is supported")
+                      : onnx_normalization(import);
+    const Tensor *x = import->inputs[0], *const *given = import->inputs + 1;
+    Statistic wanted = output == 0 ? NORMALIZED : output == 1 ? ITS_MEAN : ITS_VARIANCE;
+    const Tensor *now =
+        statistic(import, x, ~(1 << 1), true, onnx_real(import, "epsilon", 0, 1e-5), wanted);
+    if (wanted == NORMALIZED)
+        return scaled_and_shifted(import, now,
+                                  tensor_aligned(import, given[SCALE], 1, x->shape.rank),
+                                  tensor_aligned(import, given[BIAS], 1, x->shape.rank));
+    const Tensor *before = given[wanted == ITS_MEAN ? MEAN : VARIANCE];
+    now = tensor_reshaped(import, now, before->shape);
+    const Tensor *kept = tensor_with_number(import, '*', tensor_combined(import, '-', before, now),
+                                            onnx_real(import, "momentum", 0, 0.9));
+    return tensor_combined(import, '+', now, kept);
 }
 
 static int axes_from(int first, int rank) {

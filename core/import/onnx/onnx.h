@@ -156,6 +156,8 @@ const Tensor *onnx_read_tensor(Import *import, const Onnx__TensorProto *proto);
 const Tensor *onnx_read_sparse(Import *import, const Onnx__SparseTensorProto *proto);
 /* The attribute of that name, or one whose name goes on with its type, as `keys_floats` does for
  * "keys". A list is one axis. NULL, without a refusal, where the node in hand has none. */
+const Tensor *onnx_attribute_or_empty(Import *import, const char *name);
+/* The same, and NULL for an empty one too. */
 const Tensor *onnx_attribute_tensor(Import *import, const char *name);
 const char *onnx_tensor_name(const Onnx__TensorProto *proto);
 

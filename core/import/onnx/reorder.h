@@ -65,6 +65,9 @@ const Tensor *tensor_gathered(Import *import, const Tensor *tensor, const int64_
 /* Repeats axes of length 1, and adds axes in front, until it has that shape. */
 const Tensor *tensor_expanded(Import *import, const Tensor *tensor, const Shape *shape);
 
+/* selections.c: the elements at a constant's indices, in their row-major order, along one axis. */
+const Tensor *tensor_taken(Import *import, const Tensor *x, int axis, const Tensor *indices);
+
 /* joins.c. The result has `wanted_last` innermost, unless another order takes less reordering. */
 const Tensor *tensor_joined(Import *import, const Tensor *const *parts, size_t count, int axis,
                             int wanted_last);

@@ -88,12 +88,12 @@ const Tensor *onnx_split(Import *import) {
 }
 
 /* Counts a negative index from the end. */
-static int64_t index_at(Import *import, const Tensor *indices, int64_t at, int64_t length) {
-    double index = real_at(indices->values, at);
-    if (index >= (double)-length && index < (double)length)
-        return ((int64_t)index + length) % length;
-    onnx_refuse(import, "there is no index %g among %" PRId64, index, length);
-    return 0;
+const Tensor *tensor_taken(Import *import, const Tensor *x, int axis, const Tensor *indices) {
+    int64_t count = shape_elements(&indices->shape);
+    int64_t *own = JOB_RAW(import->job, int64_t, count + 1);
+    for (int64_t i = 0; i < count && job_alive_after(import->job, 1); i++)
+        own[i] = onnx_index_within(import, real_at(indices->values, i), x->shape.axes[axis]);
+    return job_failed(import->job) ? NULL : tensor_picked(import, x, axis, (Picks){count, own});
 }
 
 const Tensor *onnx_gather(Import *import) {
@@ -108,14 +108,7 @@ const Tensor *onnx_gather(Import *import) {
         shape.axes[i] = i < axis           ? x->shape.axes[i]
                         : i < axis + added ? given->shape.axes[i - axis]
                                            : x->shape.axes[i - added + 1];
-    int64_t length = x->shape.axes[axis], count = shape_elements(&given->shape);
-    int64_t *indices = JOB_RAW(import->job, int64_t, count + 1);
-    for (int64_t i = 0; i < count && job_alive_after(import->job, 1); i++)
-        indices[i] = index_at(import, given, i, length);
-    Picks picks[SHAPE_MAX_RANK];
-    picks_of_all(&x->shape, picks);
-    picks[axis] = (Picks){count, indices};
-    return tensor_reshaped(import, tensor_selected(import, x, picks), shape);
+    return tensor_reshaped(import, tensor_taken(import, x, axis, given), shape);
 }
 
 static const Tensor *flattened(Import *import, const Tensor *tensor) {

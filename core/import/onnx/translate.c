@@ -89,11 +89,12 @@ static const Tensor *with_its_strings(Import *import, const Tensor *result) {
 
 /* An op that has no way of its own with constants builds its layers, which are then worked out. */
 static const Tensor *result_of(Import *import, const OnnxOp *op) {
-    import->first_layer = first_stream(import) ? -1 : import->builder.drafts.count;
-    if (first_stream(import) && reads_strings(import))
+    bool reads_stream = first_stream(import);
+    import->first_layer = reads_stream ? -1 : import->builder.drafts.count;
+    if (reads_stream && reads_strings(import))
         return onnx_refuse(import,
                            "it can take strings only where all of its inputs are constants");
-    if (first_stream(import))
+    if (reads_stream)
         return onnx_moves_batch(import, op) ? onnx_translate_sample(import, op)
                                             : op->translate(import);
     int note_count = import->notes.count;

@@ -57,8 +57,7 @@ static int64_t split(Import *import, const char *text, const char *delimiter, do
 
 const Tensor *fold_string_split(Import *import) {
     const Tensor *x = import->inputs[0], *given = onnx_attribute_tensor(import, "delimiter");
-    const char *delimiter =
-        given && shape_elements(&given->shape) ? string_at(import, given, 0) : "";
+    const char *delimiter = given ? string_at(import, given, 0) : "";
     double *counts = check_strings(import) ? tensor_room(import, &x->shape) : NULL;
     if (!counts)
         return NULL;
@@ -126,9 +125,8 @@ const Tensor *fold_regex_full_match(Import *import) {
     const Tensor *x = import->inputs[0], *given = onnx_attribute_tensor(import, "pattern");
     double *matches = check_strings(import) ? tensor_room(import, &x->shape) : NULL;
     /* The limits bound the steps and the kibibytes that one match may take. */
-    const char *pattern =
-        job_format(import->job, "(*LIMIT_MATCH=1000000)(*LIMIT_HEAP=4096)%s",
-                   given && shape_elements(&given->shape) ? string_at(import, given, 0) : "");
+    const char *pattern = job_format(import->job, "(*LIMIT_MATCH=1000000)(*LIMIT_HEAP=4096)%s",
+                                     given ? string_at(import, given, 0) : "");
     if (!matches || !pattern)
         return NULL;
     int status;

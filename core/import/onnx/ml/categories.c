@@ -37,10 +37,10 @@ static double default_for(Import *import, const Tensor *values) {
         given = onnx_attribute_tensor(import, tensor_has_strings(values) ? "default_string"
                                               : values->is_integer       ? "default_int64"
                                                                          : "default_float");
-    return given && shape_elements(&given->shape) ? value_at(given, 0)
-           : tensor_has_strings(values)           ? string_number(import, unused, strlen(unused))
-           : values->is_integer                   ? -1
-                                                  : -0.0;
+    return given                        ? value_at(given, 0)
+           : tensor_has_strings(values) ? string_number(import, unused, strlen(unused))
+           : values->is_integer         ? -1
+                                        : -0.0;
 }
 
 static const Tensor *mapped(Import *import, const Tensor *keys, const Tensor *values) {

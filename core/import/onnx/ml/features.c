@@ -14,12 +14,8 @@ static const Tensor *real_input(Import *import) {
 }
 
 static const Tensor *as_rows(Import *import, const Tensor *x) {
-    if (!x || !onnx_keep_samples_apart(import, x, x->shape.rank > 1))
-        return NULL;
-    int first = x->shape.rank > 1;
-    Shape rows = {
-        2, {axes_product(&x->shape, 0, first), axes_product(&x->shape, first, x->shape.rank)}};
-    return tensor_reshaped(import, x, rows);
+    return x && onnx_keep_samples_apart(import, x, x->shape.rank > 1) ? tensor_as_matrix(import, x)
+                                                                      : NULL;
 }
 
 const Tensor *ml_features(Import *import) {
@@ -37,7 +33,7 @@ const Tensor *ml_numbers(Import *import, const char *name, int64_t rows) {
 
 static const Tensor *with_attribute(Import *import, char sign, const Tensor *x, const char *name) {
     const Tensor *given = onnx_attribute_tensor(import, name);
-    return given && shape_elements(&given->shape) ? tensor_combined(import, sign, x, given) : x;
+    return given ? tensor_combined(import, sign, x, given) : x;
 }
 
 const Tensor *ml_shifted(Import *import, const Tensor *x, const char *name) {
@@ -74,12 +70,7 @@ const Tensor *ml_looked_up(Import *import, const Tensor *table, const Tensor *in
                                shape_with_row_length(&table->shape, count));
     if (!indices->values.data)
         return onnx_refuse(import, "its features or its indices must be a constant");
-    int64_t *picks = JOB_NEW(import->job, int64_t, count + 1);
-    for (int64_t i = 0; i < count && job_alive_after(import->job, 1); i++)
-        picks[i] = onnx_index_within(import, value_at(indices, i), shape_row_length(&table->shape));
-    if (job_failed(import->job))
-        return NULL;
-    const Tensor *y = tensor_picked(import, table, table->shape.rank - 1, (Picks){count, picks});
+    const Tensor *y = tensor_taken(import, table, table->shape.rank - 1, indices);
     return tensor_has_strings(table) ? tensor_of_data_type(import, y, DATA_TYPE(STRING)) : y;
 }
 

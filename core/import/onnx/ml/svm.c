@@ -46,7 +46,7 @@ const Tensor *ml_svm_regressor(Import *import) {
 
 /* The file has a row of coefficients for each other class than a vector's own. */
 static const Tensor *pair_scores(Import *import, const Tensor *x, const Tensor *counts) {
-    int64_t classes = counts->shape.axes[0], vector = 0;
+    int64_t classes = shape_elements(&counts->shape), vector = 0;
     const Tensor *given = ml_numbers(import, "coefficients", classes > 1 ? classes - 1 : -1);
     int64_t width = given ? given->shape.axes[1] : 0;
     Shape shape = {2, {classes * (classes - 1) / 2, width}};
@@ -135,10 +135,6 @@ static const Tensor *probabilities(Import *import, const Tensor *scores, int64_t
     return tensor_of_values(import, shape, (Reals){p}, false);
 }
 
-static bool is_given(const Tensor *attribute) {
-    return attribute && shape_elements(&attribute->shape);
-}
-
 const Tensor *ml_svm_classifier(Import *import) {
     if (import->outputs)
         return import->outputs[import->output_index];
@@ -146,20 +142,20 @@ const Tensor *ml_svm_classifier(Import *import) {
     if (!labels)
         return NULL;
     int64_t classes = labels->shape.axes[0];
-    if (!is_given(onnx_attribute_tensor(import, "vectors_per_class"))) {
+    const Tensor *counts = onnx_attribute_tensor(import, "vectors_per_class");
+    if (!counts) {
         x = ml_products(import, x, ml_numbers(import, "coefficients", classes));
         x = ml_shifted(import, x, "rho");
         const Tensor *winners = ml_winners(import, x, 0);
         return ml_classified(import, winners, ml_transformed(import, x));
     }
-    const Tensor *counts = ml_numbers(import, "vectors_per_class", 0);
-    if (!counts || counts->shape.axes[0] != classes)
+    if (shape_elements(&counts->shape) != classes)
         return onnx_refuse(import, "its `vectors_per_class` must have a count for each label");
     const Tensor *scores = pair_scores(import, x, counts);
     const Tensor *winners = ml_winners(import, votes(import, scores, classes), 0);
     if (!onnx_wants_output(import, 1))
         scores = NULL;
-    else if (is_given(onnx_attribute_tensor(import, "prob_a")))
+    else if (onnx_attribute_tensor(import, "prob_a"))
         scores = ml_transformed(import, probabilities(import, scores, classes));
     else
         scores = classes == 2 ? ml_paired(import, scores, false) : ml_transformed(import, scores);
